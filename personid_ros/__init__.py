@@ -1,0 +1,1 @@
+"""Tells a robot who it is talking to, from face, voice and dialogue."""

@@ -1,0 +1,1 @@
+"""Names, the belief network and encounters."""

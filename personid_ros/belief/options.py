@@ -1,0 +1,20 @@
+"""Parameters of `user_model`."""
+
+from dataclasses import dataclass
+
+from personid_ros.parameter import Options, parameter
+
+
+@dataclass(frozen=True)
+class UserModelOptions(Options):
+    """Parameters of `user_model`."""
+
+    stranger_prior: float = parameter(
+        0.5, "The share of visitors who are not enrolled.", within=(0.001, 0.999)
+    )
+    known_threshold: float = parameter(
+        0.99, "The probability from which a person is `known`.", within=(0.0, 1.0)
+    )
+    unknown_threshold: float = parameter(
+        0.8, "The probability of a stranger from which they are `unknown`.", within=(0.0, 1.0)
+    )

@@ -1,0 +1,30 @@
+"""What the store and the matcher need from a back end."""
+
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+from personid_ros.values import Floats, Modality
+
+
+class Encoder(Protocol):
+    """Turns a sample's data into a unit vector, to be compared by cosine."""
+
+    @property
+    def modality(self) -> Modality:
+        """Whether it takes aligned faces or speech."""
+
+    @property
+    def backend(self) -> str:
+        """`neural` or `classic`."""
+
+    @property
+    def key(self) -> str:
+        """Names the model: only vectors with the same key can be compared."""
+
+    @property
+    def same_person(self) -> float:
+        """The cosine above which two fair samples are probably of one person."""
+
+    def encode(self, data: NDArray[Any]) -> Floats:
+        """Return the template of one sample."""

@@ -1,0 +1,1 @@
+"""Pixels in, face tracks and n-best lists out."""

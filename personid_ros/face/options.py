@@ -1,0 +1,25 @@
+"""Parameters of `face_id`."""
+
+from dataclasses import dataclass
+
+from personid_ros.fusion.options import LayerOptions
+from personid_ros.models.options import BACKENDS, RuntimeOptions
+from personid_ros.parameter import parameter
+
+
+@dataclass(frozen=True)
+class FaceOptions(LayerOptions, RuntimeOptions):
+    """Parameters of `face_id`."""
+
+    face_backend: str = parameter(
+        "auto", "`auto` is `neural` where its models can be had, else `classic`.", choices=BACKENDS
+    )
+    max_rate: float = parameter(
+        15.0, "Frames looked at each second; the rest are skipped.", within=(1.0, 240.0)
+    )
+    embed_interval: float = parameter(
+        1.0, "Seconds between embeddings of a face whose look has not changed.", within=(0.0, 10.0)
+    )
+    face_timeout: float = parameter(
+        1.5, "Seconds out of sight after which a person has left.", within=(0.1, 60.0)
+    )

@@ -1,0 +1,1 @@
+"""Confidence features, the logit, and fusion over time and across modalities."""

@@ -1,0 +1,1 @@
+"""How the stages are wired together, and how they are run."""

@@ -1,0 +1,1 @@
+"""Files and sensor messages in, plain pixels and samples out."""

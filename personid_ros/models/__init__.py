@@ -1,0 +1,1 @@
+"""The neural models: where they come from and how they are run."""

@@ -1,0 +1,15 @@
+"""Parameters of the stages that run a neural model."""
+
+from dataclasses import dataclass
+
+from personid_ros.parameter import Options, parameter
+
+BACKENDS = ("auto", "neural", "classic")
+
+
+@dataclass(frozen=True)
+class RuntimeOptions(Options):
+    """How onnxruntime runs the models."""
+
+    provider: str = parameter("CPUExecutionProvider", "onnxruntime's execution provider.")
+    threads: int = parameter(1, "onnxruntime's threads for each model.", within=(1, 64))

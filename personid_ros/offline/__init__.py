@@ -1,0 +1,1 @@
+"""The graph without ROS: bags, staged scenes, evaluation, calibration and reports."""

@@ -1,0 +1,37 @@
+"""Declares a parameter once, with its default, range and description."""
+
+from dataclasses import dataclass, field, fields
+from typing import TypeVar
+
+from personid_ros.errors import InputError
+
+T = TypeVar("T", bool, int, float, str)
+
+
+def parameter(
+    default: T,
+    description: str,
+    *,
+    within: tuple[float, float] | None = None,
+    choices: tuple[str, ...] = (),
+) -> T:
+    """Declare a field of an `Options` class."""
+    metadata = {"description": description, "within": within, "choices": choices}
+    return field(default=default, metadata=metadata)
+
+
+@dataclass(frozen=True)
+class Options:
+    """A node's parameters. Values out of range are refused at construction."""
+
+    def __post_init__(self) -> None:
+        """Check each value against its declaration."""
+        for declared in fields(self):
+            value = getattr(self, declared.name)
+            within, choices = declared.metadata["within"], declared.metadata["choices"]
+            if within and not within[0] <= value <= within[1]:
+                low, high = within
+                raise InputError(f"{declared.name} must be from {low} to {high}, not {value}")
+            if choices and value not in choices:
+                listed = ", ".join(choices)
+                raise InputError(f"{declared.name} must be one of {listed}, not {value!r}")

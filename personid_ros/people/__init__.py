@@ -1,0 +1,1 @@
+"""The store of known people, and how they get into it."""

@@ -1,0 +1,20 @@
+"""What every box of the graph has in common."""
+
+from typing import Protocol
+
+from personid_ros.topics import Message
+from personid_ros.values import Reset
+
+
+class Stage(Protocol):
+    """Stamped values in, stamped values out, with no ROS, no I/O and no clock of its own.
+
+    Besides these, a stage has one `on_...` method for each input that the wiring gives it.
+    Different topics may arrive in any order.
+    """
+
+    def tick(self, now: float) -> list[Message]:
+        """Let time pass, so that things expire when a sensor falls silent."""
+
+    def on_reset(self, reset: Reset) -> list[Message]:
+        """Drop evidence and samples. After a full reset, time may start again anywhere."""

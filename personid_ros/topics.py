@@ -1,0 +1,56 @@
+"""The graph's topics, named relative to its namespace."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from personid_ros import values
+
+T = TypeVar("T")
+
+
+class Message(NamedTuple):
+    """A value on its way over a topic."""
+
+    topic: Topic[Any]
+    value: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Topic(Generic[T]):
+    """A named stream of one type of value. Calling it addresses a value to it."""
+
+    name: str
+    kind: type[T]
+    description: str
+    latched: bool = False
+
+    def __call__(self, value: T) -> Message:
+        """Address `value` to this topic."""
+        return Message(self, value)
+
+
+IMAGE = Topic("image", values.Frame, "Camera frames.")
+AUDIO = Topic("audio", values.Sound, "Microphone audio.")
+ROBOT_SPEAKING = Topic("robot_speaking", values.RobotSpeech, "True while the robot talks.")
+DIALOGUE = Topic("dialogue", values.DialogueEvent, "Names, confirmations and rejections.")
+
+FACE_SINGLE = Topic("face/single", values.NBest, "Who one view of a face looks like.")
+FACE_SEQUENCE = Topic("face/sequence", values.NBest, "Who a face track looks like.")
+FACE_TRACKS = Topic("face/tracks", values.FaceTracks, "Each face's box and mouth motion.")
+VOICE_SINGLE = Topic("voice/single", values.NBest, "Who one turn alone sounds like.")
+VOICE_TURN = Topic("voice/turn", values.NBest, "Who a speaker's concatenated turns sound like.")
+VOICE_SEQUENCE = Topic("voice/sequence", values.NBest, "Who a voice track sounds like.")
+VOICE_TRACKS = Topic("voice/tracks", values.Turn, "Each turn's span and speaker.")
+MULTIMODAL = Topic("multimodal", values.NBest, "Face and voice fused, for each person present.")
+SCENE = Topic("scene", values.Scene, "Who is present, and which of them is the user.")
+
+USER = Topic("user", values.UserId, "Who the robot is talking to.", latched=True)
+PEOPLE = Topic("people", values.People, "The belief about everyone present.", latched=True)
+EVENTS = Topic("events", values.PersonEvent, "Arrivals, identifications and departures.")
+
+GALLERY = Topic("gallery", values.Gallery, "The revision of the store.", latched=True)
+SAMPLE_REQUEST = Topic("samples/request", values.SampleRequest, "Asks for a track's samples.")
+SAMPLES = Topic("samples", values.Samples, "A track's samples, for enrolment.")
+RESET = Topic("reset", values.Reset, "Ends an encounter, or single tracks.")

@@ -1,0 +1,281 @@
+"""The values that stages exchange. Stamps are seconds on the graph's one timeline.
+
+"Evidence" is always a natural log of a likelihood ratio: how much likelier a sample is
+to come from this person than from a stranger. Zero says nothing either way.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels: TypeAlias = NDArray[np.uint8]  # height x width x 3, BGR
+Floats: TypeAlias = NDArray[np.float32]
+Modality: TypeAlias = Literal["face", "voice"]
+
+MODALITIES: tuple[Modality, ...] = ("face", "voice")
+SAMPLE_RATE = 16_000
+LIST_LENGTH = 10
+# How long a stage remembers a track that is no longer listed, in case it resumes.
+TRACK_MEMORY = 3.0
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A camera frame. It is decoded on demand, so that a skipped frame costs nothing."""
+
+    stamp: float
+    decode: Callable[[], Pixels]
+
+
+@dataclass(frozen=True)
+class Sound:
+    """Mono audio at `SAMPLE_RATE`, in [-1, 1], stamped at its first sample."""
+
+    stamp: float
+    samples: Floats
+
+
+@dataclass(frozen=True)
+class RobotSpeech:
+    """The robot started or stopped talking."""
+
+    stamp: float
+    speaking: bool
+
+
+@dataclass(frozen=True)
+class DialogueEvent:
+    """Something that the dialogue manager heard or settled."""
+
+    stamp: float
+    kind: str
+    first_name: str = ""
+    last_name: str = ""
+    confidence: float = 0.0
+    person_id: str = ""
+
+
+@dataclass(frozen=True)
+class Reset:
+    """Drop all evidence and samples of these tracks, or of every track if none is named."""
+
+    stamp: float
+    tracks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """One enrolled person in an n-best list, with each modality's evidence for them."""
+
+    person_id: str
+    score: float
+    face: float = 0.0
+    voice: float = 0.0
+
+
+@dataclass(frozen=True)
+class NBest:
+    """Up to `LIST_LENGTH` hypotheses about one track, best first.
+
+    `confidence` is the probability that the first is right. `enrolled` counts the people who
+    were compared, in gallery `revision`. Each one who is not listed has the evidence `face_rest`
+    if they have a face template, plus `voice_rest` if they have a voice template.
+    """
+
+    stamp: float
+    track: str
+    hypotheses: tuple[Hypothesis, ...] = ()
+    confidence: float = 0.0
+    enrolled: int = 0
+    revision: int = 0
+    face_rest: float = 0.0
+    voice_rest: float = 0.0
+    quality: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Box:
+    """A rectangle, in fractions of the image's width and height."""
+
+    x: float = 0.0
+    y: float = 0.0
+    width: float = 0.0
+    height: float = 0.0
+
+
+@dataclass(frozen=True)
+class FaceTrack:
+    """A face that is in view, or was a moment ago. `mouth` is how fast it is opening."""
+
+    track: str
+    box: Box
+    visible: bool = True
+    mouth: float = 0.0
+
+
+@dataclass(frozen=True)
+class FaceTracks:
+    """Every face that is present. A track ends by being left out."""
+
+    stamp: float
+    faces: tuple[FaceTrack, ...] = ()
+
+
+@dataclass(frozen=True)
+class Turn:
+    """Speech from `start` to `stamp`, with its loudness at even steps in between.
+
+    `track` is the speaker's, and is empty while the turn is too short to tell.
+    """
+
+    stamp: float
+    start: float
+    track: str = ""
+    finished: bool = True
+    loudness: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Presence:
+    """Someone who is present. `track` is their face's if they have one, else their voice's.
+
+    `voice_certainty` is the probability that `voice_track` is theirs and no rival's.
+    """
+
+    track: str
+    face_track: str = ""
+    voice_track: str = ""
+    box: Box = Box()
+    visible: bool = False
+    speaking: bool = False
+    voice_certainty: float = 0.0
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Everyone who is present, and the track of the one whom the robot is talking to."""
+
+    stamp: float
+    people: tuple[Presence, ...] = ()
+    user: str = ""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One enrolled person in the final n-best list."""
+
+    person_id: str
+    first_name: str
+    last_name: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class UserId:
+    """The belief about one person. The ID and names are empty unless `status` is `known`.
+
+    `next_action` is `none`, `greet`, `confirm` (the first hypothesis), `ask_first_name`,
+    `ask_last_name`, `spell_first_name`, `spell_last_name` or `offer_enrollment`. The three
+    evidence fields say what each source gave the first hypothesis.
+    """
+
+    stamp: float
+    status: str = "nobody"
+    person_id: str = ""
+    first_name: str = ""
+    last_name: str = ""
+    probability: float = 0.0
+    unknown_probability: float = 0.0
+    hypotheses: tuple[Candidate, ...] = ()
+    next_action: str = "none"
+    face_evidence: float = 0.0
+    voice_evidence: float = 0.0
+    name_evidence: float = 0.0
+    presence: Presence = Presence("")
+
+
+@dataclass(frozen=True)
+class People:
+    """The belief about everyone who is present."""
+
+    stamp: float
+    people: tuple[UserId, ...] = ()
+
+
+@dataclass(frozen=True)
+class PersonEvent:
+    """Someone `arrived`, was `identified` or `left`."""
+
+    stamp: float
+    kind: str
+    person: UserId
+
+
+@dataclass(frozen=True)
+class Person:
+    """An enrolled person. `typed` is false for a name that was learned by ear."""
+
+    person_id: str
+    first_name: str
+    last_name: str = ""
+    typed: bool = True
+    has_face: bool = False
+    has_voice: bool = False
+
+    @property
+    def name(self) -> str:
+        """The name in full."""
+        return f"{self.first_name} {self.last_name}".strip()
+
+
+@dataclass(frozen=True)
+class Templates:
+    """One encoder's vectors, a row for each sample; `owners` indexes the gallery's people."""
+
+    owners: NDArray[np.int32]
+    vectors: Floats
+
+
+@dataclass(frozen=True)
+class Gallery:
+    """The enrolled people, and their templates by encoder key."""
+
+    revision: int = 0
+    people: tuple[Person, ...] = ()
+    templates: Mapping[str, Templates] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """An aligned 112x112 face or a few seconds of speech, with its unit-length template."""
+
+    modality: Modality
+    data: Pixels | Floats
+    encoder: str
+    vector: Floats
+
+
+@dataclass(frozen=True)
+class SampleRequest:
+    """Asks the ID stage that owns `track` for its samples."""
+
+    stamp: float
+    track: str
+
+
+@dataclass(frozen=True)
+class Samples:
+    """The best recent samples of one track, best first, and advice on getting better ones.
+
+    `advice` is empty, `come_closer`, `face_the_camera` or `more_light`.
+    """
+
+    stamp: float
+    track: str
+    samples: tuple[Sample, ...] = ()
+    advice: str = ""

@@ -1,0 +1,1 @@
+"""Audio samples in, turns and n-best lists out."""

@@ -1,0 +1,20 @@
+"""Parameters of `voice_id`."""
+
+from dataclasses import dataclass
+
+from personid_ros.fusion.options import LayerOptions
+from personid_ros.models.options import BACKENDS, RuntimeOptions
+from personid_ros.parameter import parameter
+
+
+@dataclass(frozen=True)
+class VoiceOptions(LayerOptions, RuntimeOptions):
+    """Parameters of `voice_id`."""
+
+    voice_backend: str = parameter(
+        "auto", "`auto` is `neural` where its model can be had, else `classic`.", choices=BACKENDS
+    )
+    turn_gap: float = parameter(0.3, "Seconds of silence that end a turn.", within=(0.1, 2.0))
+    concatenated_seconds: float = parameter(
+        12.0, "Seconds of a speaker's latest turns that are scored together.", within=(1.0, 120.0)
+    )
