@@ -2,6 +2,7 @@
 
 from typing import Any, Protocol
 
+import numpy as np
 from numpy.typing import NDArray
 
 from personid_ros.values import Floats, Modality
@@ -28,3 +29,9 @@ class Encoder(Protocol):
 
     def encode(self, data: NDArray[Any]) -> Floats:
         """Return the template of one sample."""
+
+
+def unit(vectors: NDArray[Any]) -> Floats:
+    """Scale a vector, or each row of a matrix, to length one. Zero stays zero."""
+    lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
+    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)

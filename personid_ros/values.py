@@ -96,6 +96,7 @@ class NBest:
     face_rest: float = 0.0
     voice_rest: float = 0.0
     quality: Mapping[str, float] = field(default_factory=dict)
+    backend: str = "neural"
 
 
 @dataclass(frozen=True)
