@@ -1,0 +1,3 @@
+# Says that the store has changed. It holds no names; `get_gallery` gives the content.
+
+uint64 revision

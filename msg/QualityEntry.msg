@@ -1,0 +1,4 @@
+# A named measure of a sample's quality.
+
+string key
+float64 value

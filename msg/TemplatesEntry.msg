@@ -1,0 +1,4 @@
+# The templates of the encoder that `key` names.
+
+string key
+Templates value

@@ -1,0 +1,7 @@
+# Speech from `start` to the stamp.
+
+std_msgs/Header header
+float64 start  # In seconds, on the stamp's clock.
+string track  # The speaker's; empty while the turn is too short to tell.
+bool finished
+float64[] loudness  # At even steps from start to end.
