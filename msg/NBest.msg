@@ -9,3 +9,4 @@ uint64 revision  # The gallery's revision at the time.
 float64 face_rest  # The face's evidence for each person who is not listed.
 float64 voice_rest  # The voice's evidence for each person who is not listed.
 QualityEntry[] quality  # What the next layer needs to know about the sample.
+string backend  # `neural` or `classic`: the back end that made the list.
