@@ -1,0 +1,184 @@
+"""The store's file: its format, and transactions on it."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from personid_ros.errors import StoreError
+
+FORMAT_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"PsID", "big")
+_PAGE_SIZE = 1024
+_PATIENCE = 30.0
+# Walking every page of a larger file would hold up each command. Its rows have checksums.
+_LARGEST_CHECKED = 64 * 2**20
+
+# `secure_delete` zeroes a deleted row, but not the old copies that SQLite leaves when it moves
+# rows between the pages of a tree. What overflows a page is never moved. So each personal value
+# follows a page of padding, and none is indexed: forgetting is complete without a VACUUM.
+_PADDING = f"padding BLOB NOT NULL DEFAULT (zeroblob({_PAGE_SIZE}))"
+_SCHEMA = (
+    "CREATE TABLE state (revision INTEGER NOT NULL)",
+    "INSERT INTO state VALUES (0)",
+    f"""CREATE TABLE people (
+        person_id TEXT NOT NULL PRIMARY KEY,
+        typed INTEGER NOT NULL,
+        face_consent INTEGER NOT NULL,
+        voice_consent INTEGER NOT NULL,
+        enrolled_at TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
+        encounter TEXT,
+        {_PADDING},
+        first_name TEXT NOT NULL,
+        last_name TEXT NOT NULL,
+        checksum INTEGER NOT NULL)""",
+    f"""CREATE TABLE samples (
+        sample_id INTEGER PRIMARY KEY AUTOINCREMENT,
+        person_id TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+        modality TEXT NOT NULL CHECK (modality IN ('face', 'voice')),
+        added_at TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
+        encounter TEXT,
+        checksum INTEGER NOT NULL,
+        {_PADDING},
+        data BLOB NOT NULL)""",
+    f"""CREATE TABLE templates (
+        sample_id INTEGER NOT NULL REFERENCES samples ON DELETE CASCADE,
+        encoder TEXT NOT NULL,
+        checksum INTEGER NOT NULL,
+        {_PADDING},
+        vector BLOB NOT NULL,
+        PRIMARY KEY (sample_id, encoder))""",
+    "CREATE INDEX samples_by_person ON samples (person_id, modality)",
+    "CREATE INDEX samples_by_modality ON samples (modality, sample_id, person_id)",
+    "CREATE INDEX samples_by_encounter ON samples (encounter) WHERE encounter IS NOT NULL",
+    "CREATE INDEX templates_by_encoder ON templates (encoder, sample_id)",
+    f"PRAGMA application_id = {_APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+_SETTINGS = f"""
+    PRAGMA page_size = {_PAGE_SIZE};
+    PRAGMA foreign_keys = ON;
+    PRAGMA secure_delete = ON;
+    PRAGMA synchronous = EXTRA;
+    PRAGMA temp_store = MEMORY;
+    PRAGMA trusted_schema = OFF;
+"""
+
+
+class StoreBusyError(StoreError):
+    """Another process holds the store's lock."""
+
+
+class Database:
+    """One SQLite file. Each transaction opens it anew, so any thread or process may share it.
+
+    It has a rollback journal, which is deleted at each commit; a write-ahead log would keep
+    forgotten people. A file that does not exist reads as empty, and is made by the first write.
+    """
+
+    def __init__(self, path: Path) -> None:
+        """Refuse a file that is damaged, of a newer format, or not a store."""
+        self.path = path
+        with self._explained():
+            small = self._size() <= _LARGEST_CHECKED
+        with self.reading() as connection:
+            if small:
+                check_pages(connection)
+
+    @contextmanager
+    def reading(self, patience: float = _PATIENCE) -> Iterator[sqlite3.Connection]:
+        """Give a consistent view of the store, waiting `patience` seconds for a writer."""
+        with self._explained():
+            if self._size():
+                with closing(self._connect(patience)) as connection:
+                    connection.execute("BEGIN")
+                    if self._has_schema(connection):
+                        yield connection
+                        return
+            with closing(sqlite3.connect(":memory:")) as connection:
+                _create_schema(connection)
+                yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """Give a transaction that is on disk in full when the block ends, or not at all."""
+        with self._explained():
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Closing any descriptor of a file drops this process's locks on it, hence O_EXCL.
+            with suppress(FileExistsError):
+                os.close(os.open(self.path.resolve(), os.O_CREAT | os.O_EXCL, 0o600))
+            with closing(self._connect(_PATIENCE)) as connection:
+                connection.execute("BEGIN IMMEDIATE")
+                has_schema = self._has_schema(connection)
+                if (mode := self.path.stat().st_mode) & 0o077:
+                    with suppress(PermissionError):  # Not its owner, or a disk without modes.
+                        self.path.chmod(mode & 0o700)
+                if not has_schema:
+                    _create_schema(connection)
+                changes = connection.total_changes
+                yield connection
+                if connection.total_changes > changes:
+                    connection.execute("UPDATE state SET revision = revision + 1")
+                connection.execute("COMMIT")
+
+    def _size(self) -> int:
+        if self.path.is_dir():
+            raise StoreError(f"{self.path}: is a folder; a store is a file, such as people.db")
+        return self.path.stat().st_size if self.path.exists() else 0
+
+    def _connect(self, patience: float) -> sqlite3.Connection:
+        uri = f"{self.path.absolute().as_uri()}?mode=rw"
+        connection = sqlite3.connect(uri, uri=True, timeout=patience, isolation_level=None)
+        try:
+            connection.executescript(_SETTINGS)
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+    def _has_schema(self, connection: sqlite3.Connection) -> bool:
+        application, version, tables = connection.execute(
+            """SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)
+            FROM pragma_application_id, pragma_user_version"""
+        ).fetchone()
+        # SQLite takes a file of one byte for an empty one.
+        if (application, version, tables) == (0, 0, 0) and self._size() == 0:
+            return False
+        if application != _APPLICATION_ID or version < 1:
+            raise StoreError(f"{self.path}: is not a personid store")
+        if version > FORMAT_VERSION:
+            raise StoreError(
+                f"{self.path}: has format {version}, and this personid reads up to"
+                f" {FORMAT_VERSION}; install a newer personid"
+            )
+        return True
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            if "locked" in str(error):
+                raise StoreBusyError(f"{self.path}: another process keeps it locked") from None
+            if "decode" not in str(error):  # That message would quote a name.
+                raise StoreError(f"{self.path}: {error}") from None
+            raise self._damaged("a text is not UTF-8") from None
+        except sqlite3.DatabaseError as error:
+            raise self._damaged(str(error)) from None
+        except OSError as error:
+            raise StoreError(f"{self.path}: {error.strerror}") from None
+
+    def _damaged(self, cause: str) -> StoreError:
+        return StoreError(f"{self.path}: is damaged or is not a personid store ({cause})")
+
+
+def check_pages(connection: sqlite3.Connection) -> None:
+    """Raise if any page of the file is out of place."""
+    if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+        raise sqlite3.DatabaseError("its pages do not fit together")
+
+
+def _create_schema(connection: sqlite3.Connection) -> None:
+    for statement in _SCHEMA:
+        connection.execute(statement)
