@@ -1,0 +1,84 @@
+"""Puts an input on the graph's one timeline, whatever its driver's clock says."""
+
+from personid_ros.values import SAMPLE_RATE, Floats, Sound
+
+_EARLY = 0.5  # a sane stamp is at most this far ahead of the clock,
+_LATE = 1.0  # and at most this far behind it
+_LONGEST_BACKLOG = 10.0
+_PATIENCE = 1.0  # for how long a late input is watched, to see whether it catches up
+_STEADY = 0.2
+_STAMP_JITTER = 0.15
+_ARRIVAL_JITTER = 0.5
+
+
+class Timeline:
+    """The stamps of one topic. `now` is the node's clock, or the time at which a bag recorded.
+
+    Sane stamps are kept as they are. A missing or frozen one is replaced by `now`. Those of
+    another clock are all moved by one offset, which keeps their spacing.
+
+    >>> timeline = Timeline()
+    >>> timeline.place(99.9, now=100.0), timeline.place(7.0, now=101.0)
+    (99.9, 101.0)
+    """
+
+    def __init__(self) -> None:
+        """Start a timeline for one topic."""
+        self._restart()
+
+    def place(self, stamp: float, now: float) -> float:
+        """Return the time of a message. It goes back only when the clock does."""
+        placed = self._translate(stamp, now, 0.0)
+        self._latest = max(self._latest, now if placed is None else placed)
+        return self._latest
+
+    def place_sound(self, samples: Floats, stamp: float, now: float) -> Sound:
+        """Stamp a chunk of audio, which follows the last one exactly unless there was a gap.
+
+        Pass empty chunks too: a decoder that holds samples back gives them out later. Audio that
+        has run ahead of the clock is stepped back, at most once in two seconds.
+        """
+        duration = len(samples) / SAMPLE_RATE
+        placed = self._translate(stamp, now, duration)
+        jitter = _ARRIVAL_JITTER if placed is None else _STAMP_JITTER
+        placed = now - duration if placed is None else placed
+        if placed > self._latest - jitter - duration:
+            self._in_step_at = now
+        if placed > self._latest + jitter or now > self._in_step_at + 2 * _PATIENCE:
+            self._latest, self._in_step_at = placed, now
+        sound = Sound(self._latest, samples)
+        self._latest += duration
+        return sound
+
+    def _restart(self) -> None:
+        self._now = self._latest = self._in_step_at = float("-inf")
+        self._stamp: float | None = None
+        self._offset = 0.0
+        self._late: tuple[float, float] | None = None  # since when, and by how much
+
+    def _translate(self, stamp: float, now: float, duration: float) -> float | None:
+        if now < self._now - _EARLY:
+            self._restart()
+        previous, self._stamp, self._now = self._stamp, stamp, now
+        if stamp == previous or stamp <= 0 < now - _LATE:
+            return None
+        lag = now - stamp - self._offset
+        if lag <= _LATE + duration:
+            self._late = None
+            wrong = lag < -_EARLY
+        elif previous is None or previous <= 0:
+            wrong = lag > _LONGEST_BACKLOG or self._stays_late(now, lag)
+        else:
+            wrong = stamp < previous - _EARLY or self._stays_late(now, lag)
+        if wrong:
+            sane = -_EARLY <= now - stamp <= _LATE + duration
+            self._offset, self._late = 0.0 if sane else now - duration - stamp, None
+        return stamp + self._offset
+
+    def _stays_late(self, now: float, lag: float) -> bool:
+        """Tell another clock from a backlog, which grows for a while and then drains."""
+        since, before = self._late = self._late or (now, lag)
+        if now - since < _PATIENCE:
+            return False
+        self._late = (now, lag)
+        return lag > before - _STEADY and (lag < before + _STEADY or lag > _LONGEST_BACKLOG)
