@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from personid_ros.belief.variants import VARIANTS
 from personid_ros.parameter import Options, parameter
 
 
@@ -9,6 +10,12 @@ from personid_ros.parameter import Options, parameter
 class UserModelOptions(Options):
     """Parameters of `user_model`."""
 
+    model: str = parameter(
+        "default",
+        "The belief network's configuration; the `bayes-` ones are the dialogue paper's.",
+        choices=tuple(VARIANTS),
+    )
+    open_set: bool = parameter(True, "Whether a visitor may be someone who is not enrolled.")
     stranger_prior: float = parameter(
         0.5, "The share of visitors who are not enrolled.", within=(0.001, 0.999)
     )
@@ -17,4 +24,9 @@ class UserModelOptions(Options):
     )
     unknown_threshold: float = parameter(
         0.8, "The probability of a stranger from which they are `unknown`.", within=(0.0, 1.0)
+    )
+    dialogue_timeout: float = parameter(
+        30.0,
+        "Seconds without dialogue after which someone who is neither seen nor heard has left.",
+        within=(1.0, 600.0),
     )

@@ -1,0 +1,63 @@
+"""The numbers on the belief network's edges."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from personid_ros.belief.names import Indices, Match
+from personid_ros.belief.testimony import Heard, Way
+from personid_ros.belief.variants import Variant
+
+Weights: TypeAlias = NDArray[np.float64]
+
+# The paper's factors.
+BLACKLIST = 0.1
+UNKNOWN_DETECTION = 100.0
+# The paper gives no values for these.
+OFFSET, SCALE = 0.5, 0.49
+NAME_CONFIDENCE = {Way.SPOKEN: 0.8, Way.SPELLED: 0.9, Way.CONFIRMED: 1.0}
+
+# P(name|ID): how likely the stored name is to be the one that its owner gives.
+TYPED_TRUST, EAR_TRUST = 1.0, 0.8
+# An enrolled person's name is less likely than a stranger's to be outside the vocabulary.
+UNKNOWN_WORD = 0.25
+# What agreeing to an enrolled person's whole name adds to the evidence of its parts.
+CONFIRMATION = 300.0
+# The share of strangers who give an enrolled person's name. It caps what names can prove.
+NAMESAKES = 0.002
+# The store says which names are common here once it is larger than this.
+NAME_PRIOR_PEOPLE = 100.0
+
+# How often a heard name gets each `Match` against someone else's name, and against the speaker's.
+BY_CHANCE = np.array([0.96, 0.03, 0.005, 0.002, 0.003])
+BY_OWNER = {
+    Way.SPOKEN: np.array([0.20, 0.15, 0.15, 0.10, 0.40]),
+    Way.SPELLED: np.array([0.05, 0.05, 0.15, 0.05, 0.70]),
+    Way.CONFIRMED: np.array([0.02, 0.005, 0.015, 0.16, 0.80]),
+}
+
+
+def equation_1(score: ArrayLike, confidence: float) -> Weights:
+    """The paper's weight of a hypothesis: w = m + conf * a * (2 * score - 1)."""
+    return OFFSET + confidence * SCALE * (2 * np.asarray(score, dtype=np.float64) - 1)
+
+
+def name_likelihood(heard: Heard, grades: Indices, variant: Variant) -> Weights:
+    """P(heard | true name), up to a constant, for true names that match it by `grades`."""
+    if not variant.calibrated:
+        return equation_1(grades >= Match.ALIKE, NAME_CONFIDENCE[heard.way] * heard.confidence)
+    ratios: Weights = (BY_OWNER[heard.way] / BY_CHANCE) ** heard.confidence
+    return ratios[grades]
+
+
+def outside_names(heard: list[Heard]) -> tuple[Indices, Weights]:
+    """The names that a stranger may have beyond the store's: their grades, and their shares.
+
+    There is one for each grade of likeness to each heard name, and one for all the rest.
+    """
+    between = np.array([[one.name.match(other.name) for other in heard] for one in heard])
+    likeness = np.arange(Match.LOOSE, Match.SAME + 1)
+    grades = np.minimum(between[:, None, :], likeness[None, :, None]).reshape(-1, len(heard))
+    shares = np.tile(BY_CHANCE[likeness], len(heard))
+    return np.vstack([grades, np.zeros_like(grades[:1])]), np.append(shares, 1 - shares.sum())

@@ -1,0 +1,193 @@
+"""The belief network, reduced to the states that the evidence tells apart.
+
+    ID ──▶ MMID
+     └───▶ Name ──▶ FirstName ──▶ first names heard
+             ├────▶ LastName ───▶ last names heard
+             └────▶ blacklist, confirmation, unknown word, unknown detection
+
+`Name` is whose name the user gives: an enrolled person's, or a new one. pgmpy eliminates the
+nodes below it when the dialogue changes, and combines the result with each new list.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from pgmpy.factors.discrete import DiscreteFactor
+
+from personid_ros.belief import likelihoods as edges
+from personid_ros.belief.likelihoods import Weights
+from personid_ros.belief.names import Indices, Match
+from personid_ros.belief.options import UserModelOptions
+from personid_ros.belief.roster import PARTS
+from personid_ros.belief.testimony import Testimony
+from personid_ros.values import LIST_LENGTH, NBest
+
+_PART_NODES = ("FirstName", "LastName")
+# Evidence beyond this changes no probability, and would overflow.
+_STRONGEST = 300.0
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """One person's probability, and what each source gave them."""
+
+    person: int
+    probability: float
+    face: float
+    voice: float
+    name: float
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """The likeliest people, best first, and the probability of a stranger."""
+
+    ranked: tuple[Ranked, ...]
+    unknown: float
+
+
+class Network:
+    """The network for what has been said so far, ready for any multimodal list."""
+
+    def __init__(self, testimony: Testimony, options: UserModelOptions) -> None:
+        """Group the people whom no evidence tells apart, and weigh the names for each group."""
+        self._roster = roster = testimony.roster
+        self._calibrated = testimony.variant.calibrated
+        self._stranger_prior = stranger_prior(testimony, options)
+        parts = [_NamePart(testimony, part) for part in PARTS if testimony.heard[part]]
+        codes = roster.modalities + 4 * roster.typed + 8 * testimony.rejected
+        codes += 16 * testimony.confirmed
+        for part in parts:
+            codes = codes * part.states + part.state_of
+        self._group_of, members, self._sizes = _group(codes)
+        self._modalities = roster.modalities[members]
+        self._members: dict[int, list[int]] = {}
+
+        name = _factor(["Name"], verdicts(testimony, members))
+        for part in parts:
+            name.product(part.message(members))
+        # A stranger gives a new name, or now and then an enrolled person's.
+        namesakes = edges.NAMESAKES if self._calibrated and roster.people else 0.0
+        given = np.append(namesakes * self._sizes / max(len(roster.people), 1), 1 - namesakes)
+        self._names: Weights = name.values[:-1] / (given @ name.values)
+
+    def infer(self, nbest: NBest) -> Posterior:
+        """P(ID | the names, and `nbest`). The states are the listed, the groups and `unknown`."""
+        index = self._roster.index
+        listed = {index[one.person_id]: one for one in nbest.hypotheses if one.person_id in index}
+        own_group = self._group_of[list(listed)]
+        rest = self._sizes - np.bincount(own_group, minlength=len(self._sizes))
+        sizes = np.concatenate([np.ones(len(listed)), rest])
+        face = np.array([one.face for one in listed.values()])
+        voice = np.array([one.voice for one in listed.values()])
+        face = np.concatenate([face, (self._modalities & 1) * nbest.face_rest])
+        voice = np.concatenate([voice, (self._modalities >> 1) * nbest.voice_rest])
+        if self._calibrated:
+            mmid = np.exp(np.concatenate([face + voice, [0.0]]).clip(-_STRONGEST, _STRONGEST))
+        else:
+            scores = [*(one.score for one in listed.values()), *[0.0] * len(rest)]
+            mmid = edges.equation_1(
+                np.clip([*scores, 1 - nbest.confidence], 0, 1), nbest.confidence
+            )
+        names = np.concatenate([self._names[own_group], self._names, [1.0]])
+        each = (1 - self._stranger_prior) / max(len(index), 1)
+
+        belief = _factor(["ID"], np.concatenate([sizes * each, [self._stranger_prior]]))
+        belief.product(_factor(["ID"], mmid * names))
+        belief.normalize()
+
+        shares = belief.values[:-1] / np.maximum(sizes, 1)
+        people, ranked = list(listed), list[Ranked]()
+        for state in np.argsort(-shares, kind="stable").tolist():
+            group = state - len(people)
+            found = [people[state]] if group < 0 else self._unlisted(group, people)
+            row = float(shares[state]), float(face[state]), float(voice[state])
+            weight = float(np.log(names[state]))
+            ranked += [Ranked(one, *row, weight) for one in found[: LIST_LENGTH - len(ranked)]]
+            if len(ranked) == LIST_LENGTH:
+                break
+        return Posterior(tuple(ranked), float(belief.values[-1]))
+
+    def _unlisted(self, group: int, listed: list[int]) -> list[int]:
+        if group not in self._members:
+            members = np.flatnonzero(self._group_of == group)
+            self._members[group] = members[: 2 * LIST_LENGTH].tolist()
+        return [person for person in self._members[group] if person not in listed]
+
+
+def stranger_prior(testimony: Testimony, options: UserModelOptions) -> float:
+    """P(ID = unknown). In the paper's networks it is that of any one person."""
+    enrolled = len(testimony.roster.people)
+    if not enrolled or not options.open_set:
+        return float(not enrolled)
+    return options.stranger_prior if testimony.variant.calibrated else 1 / (enrolled + 1)
+
+
+def verdicts(testimony: Testimony, people: Indices) -> Weights:
+    """The likelihood of all that is observed directly below `Name`, for `people` and a new name."""
+    weights = np.where(testimony.rejected[people], edges.BLACKLIST, 1.0)
+    if testimony.unknown_word:
+        weights *= edges.UNKNOWN_WORD
+    if testimony.variant.calibrated:
+        weights[testimony.confirmed[people]] *= (
+            edges.CONFIRMATION**testimony.confirmation_confidence
+        )
+    detected = testimony.variant.unknown_detection and _is_unknown_pair(testimony)
+    return np.append(weights, edges.UNKNOWN_DETECTION if detected else 1.0)
+
+
+def _is_unknown_pair(testimony: Testimony) -> bool:
+    grades = {part: heard.grades for part in PARTS for heard in testimony.heard[part]}
+    return len(grades) == len(PARTS) and not len(testimony.bearers(grades))
+
+
+class _NamePart:
+    """`FirstName` or `LastName`. Enrolled names that match the heard ones alike share a state."""
+
+    def __init__(self, testimony: Testimony, part: int) -> None:
+        index, heard = testimony.roster.parts[part], testimony.heard[part]
+        codes = index.missing.astype(np.intp)
+        for one in heard:
+            codes = codes * len(Match) + one.grades
+        self.state_of, people, counts = _group(codes[index.rows])
+        self.states = len(counts)
+        examples = index.rows[people]
+        outside, shares = edges.outside_names(heard)
+        self._node = _PART_NODES[part]
+        self._typed = testimony.roster.typed
+        self._missing = index.missing[examples]
+        self._population = np.append(counts * ~self._missing, edges.NAME_PRIOR_PEOPLE * shares)
+        self._population /= self._population.sum()
+        self._evidence = np.ones(len(self._population))
+        for column, one in enumerate(heard):
+            grades = np.append(one.grades[examples], outside[:, column])
+            self._evidence *= edges.name_likelihood(one, grades, testimony.variant)
+
+    def message(self, members: Indices) -> DiscreteFactor:
+        """P(the names heard | Name), for the names of `members` and a new name."""
+        states = self.state_of[members]
+        trust = np.where(self._typed[members], edges.TYPED_TRUST, edges.EAR_TRUST)
+        trust[self._missing[states]] = 0.0
+        table = np.outer(np.append(1 - trust, 1.0), self._population)
+        table[np.arange(len(members)), states] += trust
+        joint = _factor(["Name", self._node], table)
+        joint.product(_factor([self._node], self._evidence))
+        joint.marginalize([self._node])
+        return joint
+
+
+def _factor(nodes: list[str], values: NDArray[np.float64]) -> DiscreteFactor:
+    return DiscreteFactor(nodes, values.shape, values)
+
+
+def _group(codes: Indices) -> tuple[Indices, Indices, Indices]:
+    """Each one's group, and each group's example and size. Unlike `np.unique`, it sorts nothing."""
+    counts = np.bincount(codes)
+    used = np.flatnonzero(counts)
+    group_of_code = np.empty(len(counts), dtype=np.intp)
+    group_of_code[used] = np.arange(len(used))
+    group_of = group_of_code[codes]
+    examples = np.empty(len(used), dtype=np.intp)
+    examples[group_of] = np.arange(len(codes))
+    return group_of, examples, counts[used]

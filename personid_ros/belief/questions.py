@@ -1,0 +1,70 @@
+"""What the dialogue manager should do next."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from math import log
+
+from personid_ros.belief.network import Posterior
+from personid_ros.belief.roster import FIRST, PARTS
+from personid_ros.belief.testimony import Testimony, Way
+
+_QUESTIONS = {
+    Way.SPOKEN: ("ask_first_name", "ask_last_name"),
+    Way.SPELLED: ("spell_first_name", "spell_last_name"),
+}
+# The share of answers that come through well enough to tell people apart.
+_UNDERSTOOD = {Way.SPOKEN: 0.7, Way.SPELLED: 0.85, Way.CONFIRMED: 0.95}
+# A guess that is more likely wrong than right is not put to the user.
+_WORTH_GUESSING = 0.5
+_SURELY_A_STRANGER = 0.98
+
+
+def next_action(status: str, posterior: Posterior, testimony: Testimony) -> str:
+    """Greet, offer to enrol, or ask what would settle the most doubt. No question comes twice."""
+    if status == "known":
+        return "greet"
+    ways = {
+        part: Way(tried + 1) for part, tried in enumerate(testimony.tried) if tried < Way.SPELLED
+    }
+    gains = {}
+    if posterior.ranked and posterior.unknown < _SURELY_A_STRANGER:
+        for part, way in ways.items():
+            gains[_QUESTIONS[way][part]] = _UNDERSTOOD[way] * _doubt(posterior, testimony, part)
+        if (doubt := _doubt_about_best(posterior, testimony)) is not None:
+            gains["confirm"] = _UNDERSTOOD[Way.CONFIRMED] * doubt
+    if gains:
+        return max(gains, key=gains.__getitem__)
+    for part in PARTS:
+        if part in ways and not testimony.heard[part]:
+            return _QUESTIONS[ways[part]][part]
+    denied = sum(one.probability for one in posterior.ranked if testimony.rejected[one.person])
+    is_new = posterior.unknown + denied > _WORTH_GUESSING
+    return "offer_enrollment" if is_new and testimony.heard[FIRST] else "none"
+
+
+def _entropy(probabilities: Iterable[float]) -> float:
+    return -sum(probability * log(probability) for probability in probabilities if probability > 0)
+
+
+def _doubt(posterior: Posterior, testimony: Testimony, part: int) -> float:
+    """The entropy of the user's first or last name, which is what knowing it would settle."""
+    index = testimony.roster.parts[part]
+    by_name: dict[str, float] = defaultdict(float)
+    for one in posterior.ranked:
+        by_name[index.of(one.person).key] += one.probability
+    rest = max(1 - posterior.unknown - sum(by_name.values()), 0.0)
+    rest_names = max(len(index.names) - len(by_name), 1)
+    # No name tells a stranger from someone who was enrolled without one.
+    by_name[""] += posterior.unknown
+    return _entropy([*by_name.values(), rest]) + rest * log(rest_names)
+
+
+def _doubt_about_best(posterior: Posterior, testimony: Testimony) -> float | None:
+    """The entropy of the answer to "Are you ...?", or None if that is not to be asked."""
+    best, people = posterior.ranked[0].person, testimony.roster.people
+    yes = sum(
+        one.probability for one in posterior.ranked if people[one.person].name == people[best].name
+    )
+    if testimony.rejected[best] or testimony.confirmed[best] or yes < _WORTH_GUESSING:
+        return None
+    return _entropy([yes, 1 - yes])
