@@ -19,6 +19,8 @@ from personid_ros.people.names import clean_name
 from personid_ros.values import MODALITIES, Floats, Gallery, Modality, Person, Sample, Templates
 
 MOST_SAMPLES: Mapping[Modality, int] = {"face": 20, "voice": 16}
+# An enrolment leaves room for what confirmations teach later.
+ENROLLED_SAMPLES: Mapping[Modality, int] = {"face": 10, "voice": 8}
 BATCH = 32
 
 _PEOPLE = """SELECT person_id, first_name, last_name, checksum, typed,
@@ -77,6 +79,26 @@ class Store:
         """Return everyone, in the order of their enrolment."""
         with self.database.reading() as connection:
             return read_people(connection)
+
+    def count(self) -> int:
+        """Return how many people are enrolled."""
+        with self.database.reading() as connection:
+            return int(connection.execute("SELECT count(*) FROM people").fetchone()[0])
+
+    def person(self, person_id: str) -> Person:
+        """Return the person with this ID."""
+        with self.database.reading() as connection:
+            return _person(connection, person_id)
+
+    def templates_of(self, person_id: str, key: str) -> Floats:
+        """Return one person's templates from the encoder `key`, a row for each."""
+        with self.database.reading() as connection:
+            rows = connection.execute(
+                """SELECT vector, t.checksum FROM samples CROSS JOIN templates t USING (sample_id)
+                WHERE person_id = ? AND encoder = ?""",
+                (person_id, key),
+            )
+            return packing.unpack_vectors([packing.verified(*row) for row in rows])
 
     def consent(self, person_id: str) -> frozenset[Modality]:
         """Return the modalities that this person agreed to be known by."""

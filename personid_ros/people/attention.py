@@ -1,0 +1,110 @@
+"""Follows one person who is present, and gathers the samples that are surely theirs."""
+
+from collections.abc import Collection, Iterable
+
+from personid_ros.people.selection import seconds_of, varied
+from personid_ros.people.store import ENROLLED_SAMPLES
+from personid_ros.topics import SAMPLE_REQUEST, Message
+from personid_ros.values import MODALITIES, Modality, Sample, SampleRequest, Samples, UserId
+
+ADVICE = {
+    "come_into_view": "Come into the camera's view.",
+    "come_closer": "Come closer.",
+    "face_the_camera": "Look at the camera.",
+    "more_light": "Turn towards the light.",
+    "turn_a_little": "Turn your head a little.",
+    "keep_talking": "Keep talking.",
+    "speak_alone": "Talk while everyone else is quiet.",
+}
+
+_ENOUGH_FACES = 3
+_ENOUGH_SPEECH = 4.0
+_LEAST_SPEECH = 1.5
+_SURELY_THEIRS = 0.9
+_ASK_EVERY = 0.5
+
+
+class Attention:
+    """Stays with the person it began with, whoever becomes the user. It keeps nothing on disk."""
+
+    def __init__(self, belief: UserId, modalities: Collection[Modality]) -> None:
+        """Attend to the person of `belief`, in these modalities only."""
+        self.belief = belief
+        self.modalities = modalities
+        self._latest: dict[Modality, Samples] = {}
+        self._asked = float("-inf")
+
+    def follow(self, people: Iterable[UserId]) -> bool:
+        """Take the newest belief about this person from `people`; false if they have gone."""
+        before = self.belief.presence
+        for belief in people:
+            now = belief.presence
+            # Someone who was only heard takes their face's track on coming into view.
+            appeared = now.voice_track == before.track and now.voice_certainty >= _SURELY_THEIRS
+            if now.track == before.track or appeared:
+                self.belief = belief
+                return True
+        return False
+
+    def track(self, modality: Modality) -> str:
+        """Return the track to learn from, or nothing if there is doubt about whose it is."""
+        presence = self.belief.presence
+        if modality not in self.modalities:
+            return ""
+        if modality == "face":
+            return presence.face_track
+        return presence.voice_track if presence.voice_certainty >= _SURELY_THEIRS else ""
+
+    def ask(self, now: float) -> list[Message]:
+        """Ask for fresh samples, if it is time."""
+        if now - self._asked < _ASK_EVERY:
+            return []
+        self._asked = now
+        tracks = filter(None, map(self.track, sorted(self.modalities)))
+        return [SAMPLE_REQUEST(SampleRequest(now, track)) for track in tracks]
+
+    def take(self, samples: Samples) -> None:
+        """Hold these samples in place of earlier ones, if they are this person's."""
+        for modality in self.modalities:
+            if samples.track and samples.track == self.track(modality):
+                self._latest[modality] = samples
+
+    def _samples(self, modality: Modality) -> Samples:
+        """Return the latest samples, provided that their track is still this person's."""
+        latest = self._latest.get(modality)
+        return latest if latest and latest.track == self.track(modality) else Samples(0.0, "")
+
+    def usable(self, modalities: Iterable[Modality] = MODALITIES) -> list[Sample]:
+        """Return varied samples of each modality that has enough to know the person by."""
+        usable = []
+        for modality in modalities:
+            offered = self._samples(modality)
+            chosen = varied(offered.samples, ENROLLED_SAMPLES[modality])
+            if modality == "voice" and seconds_of(chosen) < _LEAST_SPEECH:
+                continue
+            # Far or averted faces look like one another. A dim one may be the best there is.
+            if offered.advice in ("", "more_light"):
+                usable += chosen
+        return usable
+
+    def advice(self) -> tuple[str, ...]:
+        """Return keys of `ADVICE` for what a full enrolment still lacks."""
+        advice = (
+            self._face_advice() if "face" in self.modalities else "",
+            self._voice_advice() if "voice" in self.modalities else "",
+        )
+        return tuple(filter(None, advice))
+
+    def _face_advice(self) -> str:
+        if not self.track("face"):
+            return "come_into_view"
+        faces = len(self.usable(["face"]))
+        advice = self._samples("face").advice
+        if not faces:
+            return advice or "face_the_camera"
+        return "" if faces >= _ENOUGH_FACES else advice or "turn_a_little"
+
+    def _voice_advice(self) -> str:
+        if self.belief.presence.voice_track and not self.track("voice"):
+            return "speak_alone"
+        return "keep_talking" if seconds_of(self.usable(["voice"])) < _ENOUGH_SPEECH else ""
