@@ -49,6 +49,7 @@ SCENE = Topic("scene", values.Scene, "Who is present, and which of them is the u
 USER = Topic("user", values.UserId, "Who the robot is talking to.", latched=True)
 PEOPLE = Topic("people", values.People, "The belief about everyone present.", latched=True)
 EVENTS = Topic("events", values.PersonEvent, "Arrivals, identifications and departures.")
+DEBUG_IMAGE = Topic("debug_image", values.Frame, "The frames with boxes and names drawn in.")
 
 GALLERY = Topic("gallery", values.Gallery, "The revision of the store.", latched=True)
 SAMPLE_REQUEST = Topic("samples/request", values.SampleRequest, "Asks for a track's samples.")

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 import yaml
 
@@ -14,6 +14,7 @@ from personid_ros.graph.wiring import STAGES
 from personid_ros.media.files import reading
 from personid_ros.parameter import Options
 
+_O = TypeVar("_O", bound=Options)
 _MAX_BYTES = 2**20
 _MAX_DEPTH = 8
 _SECTION = "ros__parameters"
@@ -54,6 +55,14 @@ def load_options(
         if value is not None:
             _assign(options, list(options), key, str(value))
     return options
+
+
+def parse_options(kind: type[_O], given: Mapping[str, str]) -> _O:
+    """Return options of one `kind` from text, such as that of a command line."""
+    options: dict[str, Options] = {"": kind()}
+    for key, text in given.items():
+        _assign(options, [""], key, text)
+    return cast("_O", options[""])
 
 
 def unknown_name(what: str, name: str, known: Iterable[str]) -> InputError:
