@@ -9,6 +9,12 @@ _PATIENCE = 1.0  # for how long a late input is watched, to see whether it catch
 _STEADY = 0.2
 _STAMP_JITTER = 0.15
 _ARRIVAL_JITTER = 0.5
+_OLDEST_EVENT = 60.0
+
+
+def place_event(stamp: float, now: float) -> float:
+    """Return the time of a dialogue event, which may well be about speech of a while ago."""
+    return stamp if stamp > 0 and -_EARLY <= now - stamp <= _OLDEST_EVENT else now
 
 
 class Timeline:

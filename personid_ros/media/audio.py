@@ -96,7 +96,7 @@ def read_recording(path: Path | str) -> Floats:
 
 def read_sounds(path: Path | str) -> Iterator[Sound]:
     """Read the same piece by piece, stamped in seconds from the start of the file."""
-    from personid_ros.media import container  # noqa: PLC0415 - live audio needs no FFmpeg
+    from personid_ros.media import container  # live audio needs no FFmpeg
 
     stream, start, count = MonoStream(), None, 0
     with container.opened(path) as file:

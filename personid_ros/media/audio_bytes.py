@@ -47,7 +47,7 @@ class _Mp3Decoder:
     """Decodes MP3 that is cut anywhere, and gives nothing until it is sure that it is MP3."""
 
     def __init__(self) -> None:
-        import av  # noqa: PLC0415 - only MP3 needs FFmpeg
+        import av  # only MP3 needs FFmpeg
 
         self._codec = av.CodecContext.create("mp3float", "r")
         self._failure = av.FFmpegError

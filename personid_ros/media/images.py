@@ -55,7 +55,7 @@ def decode_image(data: bytes, max_pixels: int) -> Pixels:
 
 def _open(data: bytes) -> Image.Image:
     if data[4:8] == b"ftyp":
-        import pillow_heif  # noqa: PLC0415 - slow to load, and only phone photos need it
+        import pillow_heif  # slow to load, and only phone photos need it
 
         pillow_heif.register_heif_opener()
     Image.preinit()

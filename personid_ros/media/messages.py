@@ -36,7 +36,7 @@ def stamp_of(message: Any) -> float:
 
 def to_frame(message: Any, stamp: float) -> Frame:
     """Wrap an `Image` or `CompressedImage`. A bad one raises `InputError`, here or on decoding."""
-    from personid_ros.media.encodings import raw_decoder  # noqa: PLC0415 - audio needs no OpenCV
+    from personid_ros.media.encodings import raw_decoder  # audio needs no OpenCV
 
     if hasattr(message, "encoding"):
         return Frame(stamp, raw_decoder(message))
@@ -48,8 +48,8 @@ def to_frame(message: Any, stamp: float) -> Frame:
 
 
 def _decompress(message: Any) -> Pixels:
-    from personid_ros.media.encodings import demosaic  # noqa: PLC0415
-    from personid_ros.media.images import decode_image  # noqa: PLC0415
+    from personid_ros.media.encodings import demosaic
+    from personid_ros.media.images import decode_image
 
     pixels = decode_image(bytes(message.data), MAX_FRAME_PIXELS)
     # image_transport writes "ORIGINAL; CODEC compressed STORED".

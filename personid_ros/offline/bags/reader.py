@@ -1,0 +1,148 @@
+"""Turns a bag's messages into the graph's inputs, as the nodes would on receiving them."""
+
+from __future__ import annotations
+
+import logging
+import struct
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from rosbags.serde import SerdeError
+
+from personid_ros import topics
+from personid_ros.errors import InputError
+from personid_ros.graph.timeline import Timeline, place_event
+from personid_ros.media.messages import AudioDecoder, stamp_of, to_frame
+from personid_ros.offline.bags.definitions import typestore
+from personid_ros.offline.bags.parts import open_parts
+from personid_ros.offline.bags.selection import audio_info_for, select
+from personid_ros.offline.bags.storage import LARGEST_RECORD, Channel, Record, Storage, zstd
+from personid_ros.offline.skipped import Skipped
+from personid_ros.topics import Message, Topic
+from personid_ros.values import DialogueEvent, Reset, RobotSpeech
+
+_LOG = logging.getLogger(__name__)
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_JUMP_BACK = 1.0
+_UNREADABLE = (
+    *(SerdeError, zstd.ZstdError, struct.error),
+    *(ValueError, IndexError, AssertionError, MemoryError),
+)
+
+
+@contextmanager
+def open_bag(path: Path | str, *, image_topic: str = "", audio_topic: str = "") -> Iterator[Bag]:
+    """Open a bag's folder or one of its files. A topic is found if not named; `none` omits it."""
+    with ExitStack() as cleanup:
+        yield Bag(Path(path), open_parts(Path(path), cleanup), image_topic, audio_topic)
+
+
+def read_bag(
+    path: Path | str, *, image_topic: str = "", audio_topic: str = ""
+) -> Iterator[tuple[float, Message]]:
+    """Yield each input of the graph, with the time at which the bag recorded it."""
+    with open_bag(path, image_topic=image_topic, audio_topic=audio_topic) as bag:
+        yield from bag
+
+
+class Bag:
+    """An open bag. Iterating streams it, and gives what `read_bag` gives."""
+
+    def __init__(
+        self, path: Path, parts: list[tuple[Path, Storage]], image_topic: str, audio_topic: str
+    ) -> None:
+        """Choose the topics. Use `open_bag` to get one."""
+        self._path, self._parts = path, parts
+        self._counts = sum((part.survey.counts for _, part in parts), Counter[Channel]())
+        try:
+            self.inputs = select(self._counts, image_topic, audio_topic)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+        if not self.inputs and any(part.survey.damaged for _, part in parts):
+            raise InputError(f"{path}: not a ROS 2 bag, or damaged before its first message")
+        if not self.inputs:
+            listed = ", ".join(sorted(channel.topic for channel in self._counts)) or "none"
+            raise InputError(f"{path}: no images, audio or dialogue; its topics: {listed}")
+
+    def __len__(self) -> int:
+        """Count the messages on the chosen topics."""
+        return sum(self._counts[channel] for channel in self.inputs)
+
+    def __iter__(self) -> Iterator[tuple[float, Message]]:
+        """Yield each input with its time. A bad message is skipped with a warning."""
+        converter, skipped, read = _Converter(), Skipped(), 0
+        infos = [info for channel in self.inputs for info in audio_info_for(channel, self._counts)]
+        # The driver describes its audio only every 5 s, so the first description is read ahead.
+        for record in self._records(infos):
+            with suppress(InputError):
+                converter.audio.describe(_deserialize(record))
+            break
+        for record in self._records([*self.inputs, *infos], warn=True):
+            now = record.time / 1e9
+            try:
+                message = _deserialize(record)
+                if record.channel in infos:
+                    converter.audio.describe(message)
+                    continue
+                converted = converter.convert(self.inputs[record.channel], message, now)
+            except InputError as error:
+                skipped.note(record.channel.topic, error)
+                continue
+            read += len(converted)
+            yield from ((now, value) for value in converted)
+        if not read:
+            raise InputError(f"{self._path}: none of its messages could be read")
+
+    def _records(self, channels: Collection[Channel], *, warn: bool = False) -> Iterator[Record]:
+        for path, part in self._parts if channels else ():
+            yield from part.records(channels)
+            if warn and part.survey.damaged:
+                _LOG.warning("%s is cut short or damaged: it was read up to the damage", path)
+
+
+class _Converter:
+    """The state that one pass over a bag needs."""
+
+    def __init__(self) -> None:
+        self.audio = AudioDecoder()
+        self._frames, self._sounds = Timeline(), Timeline()
+        self._stamps: dict[Topic[Any], float] = {}
+        self._jumped_at: dict[Topic[Any], float] = {}
+
+    def convert(self, topic: Topic[Any], message: Any, now: float) -> list[Message]:
+        stamp = stamp_of(message)
+        if topic is topics.ROBOT_SPEAKING:
+            return [topic(RobotSpeech(now, bool(message.data)))]
+        if topic is topics.DIALOGUE:
+            said = message.kind, message.first_name, message.last_name, message.confidence
+            return [topic(DialogueEvent(place_event(stamp, now), *said, message.person_id))]
+        if topic is topics.IMAGE:
+            value = topic(to_frame(message, self._frames.place(stamp, now)))
+        else:
+            value = topic(self._sounds.place_sound(self.audio.decode(message), stamp, now))
+        reset = [topics.RESET(Reset(now))] if self._has_looped(topic, stamp, now) else []
+        return reset + ([value] if topic is topics.IMAGE or value.value.samples.size else [])
+
+    def _has_looped(self, topic: Topic[Any], stamp: float, now: float) -> bool:
+        """Whether every sensor's stamps just jumped back, as in a recording of a looping bag."""
+        if stamp <= 0:
+            return False
+        previous, self._stamps[topic] = self._stamps.get(topic, stamp), stamp
+        if stamp > previous - _JUMP_BACK:
+            return False
+        self._jumped_at[topic] = now
+        recent = [at for at in self._jumped_at.values() if abs(now - at) < _JUMP_BACK]
+        return len(recent) == len(self._stamps)
+
+
+def _deserialize(record: Record) -> Any:
+    try:
+        data = record.data
+        if data.startswith(_ZSTD_MAGIC):  # a serialised message starts with a zero
+            data = zstd.ZstdDecompressor().decompress(data, LARGEST_RECORD)
+        return typestore().deserialize_cdr(data, record.channel.type)
+    except _UNREADABLE as error:
+        raise InputError(f"it is damaged, or not a {record.channel.type}") from error

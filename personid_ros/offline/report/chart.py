@@ -1,0 +1,74 @@
+"""A line chart, such as a ROC curve or a reliability diagram."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+WIDTH, HEIGHT = 400, 280
+
+
+class Axis(NamedTuple):
+    """A range with round ticks."""
+
+    low: float
+    high: float
+    step: float
+
+    @property
+    def ticks(self) -> list[float]:
+        """The values that are labelled."""
+        count = int((self.high - self.low) / self.step + 1e-6)
+        return [round(self.low + index * self.step, 10) for index in range(count + 1)]
+
+    def share(self, value: float) -> float:
+        """Return how far along the axis `value` is, from 0 to 1."""
+        return (value - self.low) / (self.high - self.low)
+
+
+def round_step(least: float) -> float:
+    """Return the smallest of 1, 2, 5, 10, 20 and so on that is at least `least`."""
+    unit = 10.0 ** math.floor(math.log10(least))
+    return next(factor * unit for factor in (1, 2, 5, 10) if factor * unit >= least * 0.999)
+
+
+def axis_over(values: list[float]) -> Axis:
+    """Return an axis that holds all `values`."""
+    low, high = min(values, default=0.0), max(values, default=1.0)
+    step = round_step((high - low or abs(high) or 1.0) / 6)
+    first = math.floor(low / step + 1e-6)
+    return Axis(first * step, max(math.ceil(high / step - 1e-6), first + 1) * step, step)
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Named lines, each given as its xs and its ys. `diagonal` adds y = x, from 0 to 1."""
+
+    template: ClassVar[str] = "chart.html"
+
+    title: str
+    x_label: str
+    y_label: str
+    series: Mapping[str, tuple[Iterable[float], Iterable[float]]]
+    diagonal: bool = False
+    note: str = ""
+
+    def layout(self) -> tuple[Axis, Axis, dict[str, list[tuple[float, float]]]]:
+        """Return both axes, and each line's points in pixels. Undefined points are left out."""
+        lines = {
+            name: [(x, y) for x, y in zip(xs, ys, strict=True) if math.isfinite(x + y)]
+            for name, (xs, ys) in self.series.items()
+        }
+        points = [point for line in lines.values() for point in line]
+        points += [(0.0, 0.0), (1.0, 1.0)] * self.diagonal
+        across, up = (axis_over([float(point[side]) for point in points]) for side in (0, 1))
+        pixels = {
+            name: list(
+                dict.fromkeys(  # a curve of many thousand points covers only a few hundred pixels
+                    (round(across.share(x) * WIDTH), round((1 - up.share(y)) * HEIGHT))
+                    for x, y in line
+                )
+            )
+            for name, line in lines.items()
+        }
+        return across, up, {name: list(line) for name, line in pixels.items()}
