@@ -20,11 +20,11 @@ class Encounter:
         self._identified: set[str] = set()
 
     def user(self, stamp: float) -> UserId:
-        """The belief as it is published."""
+        """Return the belief as it is published."""
         return replace(self.belief.user, stamp=stamp, presence=self.presence)
 
     def news(self, stamp: float) -> list[PersonEvent]:
-        """The arrival and the identification, each once, however often the status changes."""
+        """Announce the arrival and each identification once, however the status changes."""
         kinds = [] if self._arrived else ["arrived"]
         self._arrived = True
         person_id = self.belief.user.person_id
@@ -34,7 +34,7 @@ class Encounter:
         return [PersonEvent(stamp, kind, self.user(stamp)) for kind in kinds]
 
     def departure(self, stamp: float) -> list[PersonEvent]:
-        """The departure, if there was an arrival."""
+        """Announce the departure, if there was an arrival."""
         return [PersonEvent(stamp, "left", self.user(stamp))] if self._arrived else []
 
     def absorb(self, voice: Encounter) -> None:

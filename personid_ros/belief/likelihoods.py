@@ -24,8 +24,9 @@ TYPED_TRUST, EAR_TRUST = 1.0, 0.8
 UNKNOWN_WORD = 0.25
 # What agreeing to an enrolled person's whole name adds to the evidence of its parts.
 CONFIRMATION = 300.0
-# The share of strangers who give an enrolled person's name. It caps what names can prove.
-NAMESAKES = 0.002
+# How often the name given is another enrolled person's: a namesake, a joke, or the error of a
+# recogniser that knows only those names. It caps what names can prove.
+BORROWED, BORROWED_IF_CONFIRMED = 0.02, 0.002
 # The store says which names are common here once it is larger than this.
 NAME_PRIOR_PEOPLE = 100.0
 
@@ -39,7 +40,7 @@ BY_OWNER = {
 
 
 def equation_1(score: ArrayLike, confidence: float) -> Weights:
-    """The paper's weight of a hypothesis: w = m + conf * a * (2 * score - 1)."""
+    """Weigh a hypothesis as the paper does: w = m + conf * a * (2 * score - 1)."""
     return OFFSET + confidence * SCALE * (2 * np.asarray(score, dtype=np.float64) - 1)
 
 
@@ -52,7 +53,7 @@ def name_likelihood(heard: Heard, grades: Indices, variant: Variant) -> Weights:
 
 
 def outside_names(heard: list[Heard]) -> tuple[Indices, Weights]:
-    """The names that a stranger may have beyond the store's: their grades, and their shares.
+    """List the names that a stranger may have beyond the store's, as grades and shares.
 
     There is one for each grade of likeness to each heard name, and one for all the rest.
     """

@@ -113,11 +113,11 @@ class NameIndex:
                 self._holders[form].append(row)
 
     def of(self, person: int) -> Name:
-        """The name of the person at this index."""
+        """Return the name of the person at this index."""
         return self.names[self.rows[person]]
 
     def match(self, name: Name) -> Indices:
-        """What `name.match` gives for each distinct name."""
+        """Do `name.match` for each distinct name."""
         similarity = process.cdist(
             [name.outline], self._outlines, scorer=Indel.normalized_similarity, dtype=np.float64
         )[0]

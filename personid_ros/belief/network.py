@@ -1,9 +1,9 @@
 """The belief network, reduced to the states that the evidence tells apart.
 
-    ID ──▶ MMID
+    ID ──▶ MMID, blacklist, unknown detection
      └───▶ Name ──▶ FirstName ──▶ first names heard
              ├────▶ LastName ───▶ last names heard
-             └────▶ blacklist, confirmation, unknown word, unknown detection
+             └────▶ confirmation, unknown word
 
 `Name` is whose name the user gives: an enrolled person's, or a new one. pgmpy eliminates the
 nodes below it when the dialogue changes, and combines the result with each new list.
@@ -64,13 +64,15 @@ class Network:
         self._modalities = roster.modalities[members]
         self._members: dict[int, list[int]] = {}
 
-        name = _factor(["Name"], verdicts(testimony, members))
+        by_name = _factor(["Name"], name_verdicts(testimony, members))
         for part in parts:
-            name.product(part.message(members))
-        # A stranger gives a new name, or now and then an enrolled person's.
-        namesakes = edges.NAMESAKES if self._calibrated and roster.people else 0.0
-        given = np.append(namesakes * self._sizes / max(len(roster.people), 1), 1 - namesakes)
-        self._names: Weights = name.values[:-1] / (given @ name.values)
+            by_name.product(part.message(members))
+        # P(Name|ID) is the same mixture for everyone, so it needs no table.
+        borrowed = borrowed_share(testimony)
+        anyones = self._sizes @ by_name.values[:-1] / max(len(roster.people), 1)
+        by_id = (1 - borrowed) * by_name.values + borrowed * anyones
+        by_id *= id_verdicts(testimony, members)
+        self._names: Weights = by_id[:-1] / by_id[-1]
 
     def infer(self, nbest: NBest) -> Posterior:
         """P(ID | the names, and `nbest`). The states are the listed, the groups and `unknown`."""
@@ -124,17 +126,27 @@ def stranger_prior(testimony: Testimony, options: UserModelOptions) -> float:
     return options.stranger_prior if testimony.variant.calibrated else 1 / (enrolled + 1)
 
 
-def verdicts(testimony: Testimony, people: Indices) -> Weights:
-    """The likelihood of all that is observed directly below `Name`, for `people` and a new name."""
-    weights = np.where(testimony.rejected[people], edges.BLACKLIST, 1.0)
-    if testimony.unknown_word:
-        weights *= edges.UNKNOWN_WORD
+def borrowed_share(testimony: Testimony) -> float:
+    """P(Name is drawn from the store, not the user's own). A confirmation lowers it."""
+    if not testimony.variant.calibrated:
+        return 0.0
+    return edges.BORROWED_IF_CONFIRMED if testimony.confirmed.any() else edges.BORROWED
+
+
+def name_verdicts(testimony: Testimony, people: Indices) -> Weights:
+    """P(confirmation, unknown word | Name), for the names of `people` and for a new name."""
+    weights = np.full(len(people), edges.UNKNOWN_WORD if testimony.unknown_word else 1.0)
     if testimony.variant.calibrated:
-        weights[testimony.confirmed[people]] *= (
-            edges.CONFIRMATION**testimony.confirmation_confidence
-        )
+        strength = edges.CONFIRMATION**testimony.confirmation_confidence
+        weights[testimony.confirmed[people]] *= strength
+    return np.append(weights, 1.0)
+
+
+def id_verdicts(testimony: Testimony, people: Indices) -> Weights:
+    """P(blacklist, unknown detection | ID), for `people` and for a stranger."""
     detected = testimony.variant.unknown_detection and _is_unknown_pair(testimony)
-    return np.append(weights, edges.UNKNOWN_DETECTION if detected else 1.0)
+    blacklist = np.where(testimony.rejected[people], edges.BLACKLIST, 1.0)
+    return np.append(blacklist, edges.UNKNOWN_DETECTION if detected else 1.0)
 
 
 def _is_unknown_pair(testimony: Testimony) -> bool:

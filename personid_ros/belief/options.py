@@ -15,7 +15,9 @@ class UserModelOptions(Options):
         "The belief network's configuration; the `bayes-` ones are the dialogue paper's.",
         choices=tuple(VARIANTS),
     )
-    open_set: bool = parameter(True, "Whether a visitor may be someone who is not enrolled.")
+    open_set: bool = parameter(
+        default=True, description="Whether a visitor may be someone who is not enrolled."
+    )
     stranger_prior: float = parameter(
         0.5, "The share of visitors who are not enrolled.", within=(0.001, 0.999)
     )

@@ -47,7 +47,7 @@ def _entropy(probabilities: Iterable[float]) -> float:
 
 
 def _doubt(posterior: Posterior, testimony: Testimony, part: int) -> float:
-    """The entropy of the user's first or last name, which is what knowing it would settle."""
+    """Measure what knowing the first or last name would settle, as that name's entropy."""
     index = testimony.roster.parts[part]
     by_name: dict[str, float] = defaultdict(float)
     for one in posterior.ranked:
@@ -60,7 +60,7 @@ def _doubt(posterior: Posterior, testimony: Testimony, part: int) -> float:
 
 
 def _doubt_about_best(posterior: Posterior, testimony: Testimony) -> float | None:
-    """The entropy of the answer to "Are you ...?", or None if that is not to be asked."""
+    """Measure the entropy of the answer to "Are you ...?", unless that is not to be asked."""
     best, people = posterior.ranked[0].person, testimony.roster.people
     yes = sum(
         one.probability for one in posterior.ranked if people[one.person].name == people[best].name

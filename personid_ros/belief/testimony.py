@@ -38,7 +38,9 @@ class Heard:
 class Testimony:
     """Dialogue events, boiled down to evidence. It holds for one roster."""
 
-    def __init__(self, roster: Roster, variant: Variant, events: Iterable[DialogueEvent] = ()):
+    def __init__(
+        self, roster: Roster, variant: Variant, events: Iterable[DialogueEvent] = ()
+    ) -> None:
         """Take in `events`, oldest first."""
         self.roster, self.variant = roster, variant
         self.heard: tuple[list[Heard], list[Heard]] = ([], [])
@@ -72,13 +74,13 @@ class Testimony:
             self.tried[part] = Way.SPELLED
 
     def bearers(self, grades: dict[int, Indices]) -> Indices:
-        """The people whom a name stands for: those it fits best, if it at least sounds right."""
+        """Find the people whom a name fits best, if it at least sounds right."""
         fits = [found[self.roster.parts[part].rows] for part, found in grades.items()]
         fit = np.minimum(fits[0], fits[-1])
         return np.flatnonzero(fit >= max(fit.max(initial=0), Match.ALIKE))
 
     def _pending(self) -> int:
-        """The part that an answer without a name is about."""
+        """Guess the part that an answer without a name is about."""
         return LAST if self.heard[FIRST] or FIRST in self.declined else FIRST
 
     def _grades(self, part: int, name: Name) -> Indices:
@@ -112,7 +114,7 @@ class Testimony:
         self.heard[part][:] = [*kept, new] if self.variant.calibrated else [new]
 
     def _owners(self, way: Way) -> Indices:
-        """The people whose whole name has been given in `way`, or a more reliable one."""
+        """Find the people whose whole name has been given in `way`, or a more reliable one."""
         grades = {
             part: heard.grades for part in PARTS for heard in self.heard[part] if heard.way >= way
         }
