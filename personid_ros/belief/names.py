@@ -36,7 +36,7 @@ _ACCENTS = re.compile("[\u02b0-\u036f]")
 _LATIN = re.compile("[\u00c0-\u02af]+")
 _WORD_BREAK = re.compile(r"[\s_\-\u2010-\u2015]+")
 _VOWEL = re.compile("[aeiou]")
-_LAST_VOWEL = re.compile("(?:([aou])h?|(i)e?)$")
+_ENDING = re.compile("(?:[aou]h?|ie?|(?<=...)(?:lle|tte|nne))$")
 
 
 def fold(text: str) -> str:
@@ -51,9 +51,10 @@ def fold(text: str) -> str:
 
 
 def _sound(latin: str, consonants: str) -> str:
-    # Metaphone drops vowels, and so cannot tell Jane from John, or Maria from Mario.
+    # Metaphone drops vowels, and so cannot tell Jane from John, Maria from Mario, or
+    # Michelle from Michael.
     vowels = latin.replace("ey", "y").replace("y", "i")
-    first, last = _VOWEL.search(vowels), _LAST_VOWEL.search(vowels)
+    first, last = _VOWEL.search(vowels), _ENDING.search(vowels)
     digits = "".join(filter(str.isdigit, latin))
     return f"{consonants} {first[0] if first else ''} {last[0][0] if last else ''}{digits}"
 

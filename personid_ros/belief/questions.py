@@ -28,10 +28,13 @@ def next_action(status: str, posterior: Posterior, testimony: Testimony) -> str:
     }
     gains = {}
     if posterior.ranked and posterior.unknown < _SURELY_A_STRANGER:
-        for part, way in ways.items():
-            gains[_QUESTIONS[way][part]] = _UNDERSTOOD[way] * _doubt(posterior, testimony, part)
         if (doubt := _doubt_about_best(posterior, testimony)) is not None:
             gains["confirm"] = _UNDERSTOOD[Way.CONFIRMED] * doubt
+        for part, way in ways.items():
+            # Hearing a name once more proves nothing, if it already points to the guess.
+            if doubt is None or not testimony.fits(posterior.ranked[0].person, part):
+                gain = _UNDERSTOOD[way] * _doubt(posterior, testimony, part)
+                gains[_QUESTIONS[way][part]] = gain
     if gains:
         return max(gains, key=gains.__getitem__)
     for part in PARTS:

@@ -35,6 +35,7 @@ _OUT_OF_ORDER = 2.0
 # How long the other stages may go on reporting a track after `end`.
 _RESET_DELAY = 0.5
 _USER_CHANGES_KEPT = 256
+_EMPTY = Scene(0.0)
 
 
 class UserModel:
@@ -48,7 +49,7 @@ class UserModel:
         self._users: deque[tuple[float, str]] = deque(maxlen=_USER_CHANGES_KEPT)
         self._own_resets: deque[float] = deque(maxlen=8)
         self._ended: dict[str, float] = {}
-        self._scene = Scene(-inf)
+        self._scene = _EMPTY
         self._scene_at = self._now = self._stamp = -inf
         self._user_outlet, self._people_outlet = Outlet(), Outlet()
 
@@ -70,15 +71,13 @@ class UserModel:
         if nbest.track in self._ended:
             return []
         belief = self._encounter(nbest.track).belief
-        if belief.nbest.track and _is_late(nbest.stamp, belief.nbest.stamp):
+        if belief.nbest.track and 0 < belief.nbest.stamp - nbest.stamp < _OUT_OF_ORDER:
             return []
         belief.see(nbest)
         return self._publish(nbest.stamp) if nbest.track in self._present() else []
 
     def on_scene(self, scene: Scene) -> list[Message]:
         """Follow who is present, and which of them is the user."""
-        if _is_late(scene.stamp, self._scene.stamp):
-            return []
         self._scene_at = self._now = max(self._now, scene.stamp)
         self._set_scene(scene, without=self._ended)
         for presence in self._scene.people:
@@ -130,7 +129,7 @@ class UserModel:
         if self._stamp > now + _OUT_OF_ORDER:
             self._stamp = now
         if self._scene.people and _has_passed(SCENE_TIMEOUT, self._scene_at, now):
-            self._scene = Scene(-inf)
+            self._scene = _EMPTY
             self._follow_user(now)
         for track, stamp in list(self._ended.items()):
             if _has_passed(_RESET_DELAY, stamp, now):
@@ -176,7 +175,7 @@ class UserModel:
         return [topics.RESET(Reset(self._now)), *self._close_all(self._now)]
 
     def _close_all(self, stamp: float) -> list[Message]:
-        self._scene, self._stamp = Scene(-inf), stamp
+        self._scene, self._stamp = _EMPTY, stamp
         self._users.clear()
         return self._close(list(self._encounters), stamp) + self._publish(stamp)
 
@@ -200,10 +199,6 @@ class UserModel:
         if messages:
             self._stamp = stamp
         return messages
-
-
-def _is_late(stamp: float, newest: float) -> bool:
-    return 0 < newest - stamp < _OUT_OF_ORDER
 
 
 def _has_passed(seconds: float, since: float, now: float) -> bool:

@@ -79,6 +79,11 @@ class Testimony:
         fit = np.minimum(fits[0], fits[-1])
         return np.flatnonzero(fit >= max(fit.max(initial=0), Match.ALIKE))
 
+    def fits(self, person: int, part: int) -> bool:
+        """Whether a name was heard that is close to this part of the person's."""
+        row = self.roster.parts[part].rows[person]
+        return any(heard.grades[row] >= Match.CLOSE for heard in self.heard[part])
+
     def _pending(self) -> int:
         """Guess the part that an answer without a name is about."""
         return LAST if self.heard[FIRST] or FIRST in self.declined else FIRST
