@@ -61,13 +61,14 @@ class BuildInterfaces(build_ext):
         os.environ["PATH"] = os.pathsep.join([f"{ros}/bin", os.environ["PATH"]])
         settings = {
             "BUILD_TESTING": "OFF",
-            "CMAKE_BUILD_TYPE": "Release",
             "CMAKE_INSTALL_PREFIX": prefix,
             "PERSONID_INSTALL_PYTHON": "OFF",
             "Python3_EXECUTABLE": sys.executable,
         }
         definitions = [f"-D{name}={value}" for name, value in settings.items()]
-        with tempfile.TemporaryDirectory() as build:
+        with tempfile.TemporaryDirectory() as temporary:
+            # A developer's next build is incremental.
+            build = f"{sys.prefix}/build" if self.editable_mode else temporary
             self.spawn(["cmake", "-S", str(ROOT), "-B", build, *definitions])
             self.spawn(["cmake", "--build", build, "--parallel", str(os.cpu_count() or 1)])
             self.spawn(["cmake", "--install", build, "--strip"])
