@@ -27,6 +27,10 @@ class Encoder(Protocol):
     def same_person(self) -> float:
         """The cosine above which two fair samples are probably of one person."""
 
+    @property
+    def same_track(self) -> float:
+        """The similarity below which two samples, moments apart, are of different people."""
+
     def encode(self, data: NDArray[Any]) -> Floats:
         """Return the template of one sample."""
 

@@ -18,7 +18,7 @@ class FaceOptions(LayerOptions, RuntimeOptions):
         15.0, "Frames looked at each second; the rest are skipped.", within=(1.0, 240.0)
     )
     embed_interval: float = parameter(
-        1.0, "Seconds between embeddings of a face whose look has not changed.", within=(0.0, 10.0)
+        1.5, "Seconds between embeddings of a face whose look has not changed.", within=(0.0, 10.0)
     )
     face_timeout: float = parameter(
         1.5, "Seconds out of sight after which a person has left.", within=(0.1, 60.0)

@@ -81,11 +81,11 @@ VOICE_SEQUENCE = StageSpec(
 MULTIMODAL_FUSION = StageSpec(
     "multimodal_fusion",
     "Binds voices to faces, fuses their lists, and picks the user.",
-    "personid_ros.fusion.multimodal:MultimodalFusion",
+    "personid_ros.fusion.multimodal:build",
     MultimodalOptions,
     {
-        topics.FACE_SEQUENCE: "on_face_list",
-        topics.VOICE_SEQUENCE: "on_voice_list",
+        topics.FACE_SEQUENCE: "on_list",
+        topics.VOICE_SEQUENCE: "on_list",
         topics.FACE_TRACKS: "on_face_tracks",
         topics.VOICE_TRACKS: "on_turn",
         topics.ROBOT_SPEAKING: "on_robot_speech",

@@ -1,0 +1,93 @@
+"""The classic back end: a cascade finds faces, and local block DCT describes them."""
+
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from skimage.data import lbp_frontal_face_cascade_filename
+
+from personid_ros.encoder import unit
+from personid_ros.face.geometry import LANDMARKS, Detection, alignment
+from personid_ros.fitted import MEAN_FACE
+from personid_ros.values import Floats, Modality, Pixels
+
+# Where the five landmarks usually lie in the cascade's box.
+_IN_BOX = np.array(
+    [[0.31, 0.385], [0.69, 0.385], [0.5, 0.606], [0.335, 0.76], [0.665, 0.76]], np.float32
+)
+_INNER = np.s_[32:108, 20:92]  # of an aligned crop: no hair and no background
+_TO_PATCH = np.array([[0.5, 0, -10], [0, 0.5, -16], [0, 0, 1]], np.float32)
+_PATCH_SIZE = (36, 38)
+_FIT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-3)
+_BLOCK, _BLOCKS = 8, 8
+_ZIGZAG = ([0, 1, 2, 1, 0], [1, 0, 0, 1, 2])  # the first five coefficients after the mean
+_DCT = np.asarray(cv2.dct(np.eye(_BLOCK, dtype=np.float32), flags=cv2.DCT_ROWS)).T
+
+
+class ClassicFaces:
+    """Ekenel and Stiefelhagen's local appearance features. It needs no download."""
+
+    modality: Modality = "face"
+    backend = "classic"
+    key = "block-dct-1"
+    same_person = 0.7
+    same_track = 0.68
+
+    def __init__(self) -> None:
+        """Load scikit-image's cascade into OpenCV, which runs it four times as fast."""
+        text = Path(lbp_frontal_face_cascade_filename()).read_text(encoding="ascii")
+        text = text.replace("featuhreParams", "featureParams")  # misspelt in that copy
+        storage = cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
+        self._cascade = cv2.CascadeClassifier()
+        self._cascade.read(storage.getFirstTopLevelNode())
+        self._mean_face = np.load(MEAN_FACE)
+
+    def detect(self, pixels: Pixels) -> list[Detection]:
+        """Find frontal faces, and place their landmarks by fitting the mean face."""
+        grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+        boxes = self._cascade.detectMultiScale(grey, scaleFactor=1.13, minNeighbors=2)
+        faces = (self._fitted(grey, _IN_BOX * box[2] + box[:2]) for box in np.asarray(boxes, "f"))
+        return [face for face in faces if face]
+
+    def encode(self, data: NDArray[Any]) -> Floats:
+        """Five DCT coefficients of each 8x8 block, normalised block by block."""
+        grey = cv2.cvtColor(data[_INNER], cv2.COLOR_BGR2GRAY)
+        small = cv2.resize(grey, (_BLOCK * _BLOCKS,) * 2, interpolation=cv2.INTER_AREA)
+        blocks = small.reshape(_BLOCKS, _BLOCK, _BLOCKS, _BLOCK).swapaxes(1, 2).astype(np.float32)
+        return unit(unit((_DCT @ blocks @ _DCT.T)[:, :, _ZIGZAG[0], _ZIGZAG[1]]).ravel())
+
+    def _fitted(self, grey: NDArray[Any], guess: Floats) -> Detection | None:
+        to_patch = _TO_PATCH @ np.vstack([alignment(guess), np.array([0, 0, 1], np.float32)])
+        margin = 8
+        to_patch[:2, 2] += margin
+        size = (_PATCH_SIZE[0] + 2 * margin, _PATCH_SIZE[1] + 2 * margin)
+        patch = _relief(cv2.warpAffine(grey, to_patch[:2], size, borderMode=cv2.BORDER_REPLICATE))
+        start = np.array([[1, 0, margin], [0, 1, margin]], np.float32)
+        try:
+            match, warp = cv2.findTransformECC(
+                self._mean_face, patch, start, cv2.MOTION_AFFINE, _FIT
+            )
+        except cv2.error:  # it diverges on what is no face
+            return None
+        back = np.linalg.inv(to_patch)[:2, :2], np.linalg.inv(to_patch)[:2, 2]
+        in_patch = cv2.transform(LANDMARKS[None], _TO_PATCH[:2])
+        landmarks = np.asarray(cv2.transform(in_patch, warp)[0] @ back[0].T + back[1], np.float32)
+        side = 2.6 * float(np.linalg.norm(landmarks[1] - landmarks[0]))
+        x, y = landmarks[:3].mean(axis=0).tolist()
+        return Detection(x, y, side * 0.87, side * 1.15, landmarks, (1 + match) / 2)
+
+
+def mean_face(crops: list[Pixels]) -> Floats:
+    """The average relief of aligned crops and their mirror images."""
+    greys = [cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY) for crop in crops]
+    reliefs = [_relief(cv2.resize(grey, None, fx=0.5, fy=0.5))[16:54, 10:46] for grey in greys]
+    mean = np.mean(reliefs, axis=0)
+    return np.asarray((mean + mean[:, ::-1]) / 2, np.float32)
+
+
+def _relief(grey: NDArray[Any]) -> Floats:
+    """Each pixel against its surroundings, which takes out most of the lighting."""
+    levels = grey.astype(np.float32)
+    return np.asarray(np.tanh(2 * (levels / (cv2.GaussianBlur(levels, (0, 0), 4) + 4) - 1)))

@@ -1,0 +1,68 @@
+"""Detections, and the aligned crops that are cut from them."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from personid_ros.values import Box, Floats, Pixels
+
+CROP_SIZE = 112
+# Eyes, nose tip and mouth corners in an aligned crop: the layout that SFace was trained on.
+LANDMARKS = np.array(
+    [[38.2946, 51.6963], [73.5318, 51.5014], [56.0252, 71.7366], [41.5493, 92.3655],
+     [70.7299, 92.2041]],
+    np.float32,
+)  # fmt: skip
+_TARGET = LANDMARKS[:, 0] + 1j * LANDMARKS[:, 1]
+
+
+@dataclass(frozen=True)
+class Detection:
+    """A face in pixel coordinates: its box's centre and size, and five landmarks."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    landmarks: Floats
+    score: float
+
+    @property
+    def size(self) -> float:
+        """The side of a square as large as the box."""
+        return float((self.width * self.height) ** 0.5)
+
+    def distance(self, other: "Detection") -> float:
+        """How far apart the centres are, in face sizes."""
+        apart = ((self.x - other.x) ** 2 + (self.y - other.y) ** 2) ** 0.5
+        return float(apart / max(self.size, other.size))
+
+    def moved(self, scale: float, left: float, top: float) -> "Detection":
+        """The same face after scaling, then shifting, the coordinates."""
+        landmarks = self.landmarks * np.float32(scale) + np.array([left, top], np.float32)
+        x, y = self.x * scale + left, self.y * scale + top
+        return Detection(x, y, self.width * scale, self.height * scale, landmarks, self.score)
+
+    def box(self, pixels: Pixels) -> Box:
+        """The box in fractions of the image."""
+        height, width = pixels.shape[:2]
+        left, top = self.x - self.width / 2, self.y - self.height / 2
+        return Box(left / width, top / height, self.width / width, self.height / height)
+
+
+def alignment(landmarks: Floats) -> Floats:
+    """The least-squares similarity transform that takes `landmarks` to `LANDMARKS`."""
+    source = landmarks[:, 0] + 1j * landmarks[:, 1]
+    centre = source.sum() / len(source)
+    source = source - centre
+    turn = np.vdot(source, _TARGET) / max(np.vdot(source, source).real, 1e-6)
+    shift = _TARGET.sum() / len(source) - turn * centre
+    rows = [[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]]
+    return np.array(rows, np.float32)
+
+
+def aligned_crop(pixels: Pixels, transform: Floats) -> Pixels:
+    """Cut out the face that `transform` aligns."""
+    crop = cv2.warpAffine(pixels, transform, (CROP_SIZE,) * 2, borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(crop, np.uint8)

@@ -1,0 +1,39 @@
+"""The faces in a still photo, as samples for enrolment."""
+
+from dataclasses import dataclass
+from typing import cast
+
+import cv2
+import numpy as np
+
+from personid_ros.encoder import Encoder
+from personid_ros.face import search
+from personid_ros.face.backend import FaceBackend
+from personid_ros.face.view import view_of
+from personid_ros.values import Box, Pixels, Sample
+
+_LONGEST_SIDE = 1920
+
+
+@dataclass(frozen=True)
+class PhotoFace:
+    """A face in a photo. A higher `merit` is a better view."""
+
+    box: Box
+    sample: Sample
+    merit: float
+    quality: dict[str, float]
+
+
+def faces_in(encoder: Encoder, pixels: Pixels, *, limit: int = 8) -> list[PhotoFace]:
+    """Find and encode the `limit` largest faces, largest first."""
+    backend = cast("FaceBackend", encoder)
+    if (step := -(-max(pixels.shape[:2]) // _LONGEST_SIDE)) > 1 and min(pixels.shape[:2]) > step:
+        shrunk = cv2.resize(pixels, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
+        pixels = np.asarray(shrunk, np.uint8)
+    faces = search.confirmed(backend, pixels, search.quick(backend, pixels), [])
+    faces = faces or search.confirmed(backend, pixels, search.thorough(backend, pixels), [])
+    views = [(face, view_of(backend, pixels, face)) for face in faces[:limit]]
+    return [
+        PhotoFace(face.box(pixels), view.sample, view.merit, view.quality) for face, view in views
+    ]

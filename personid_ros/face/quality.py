@@ -1,0 +1,53 @@
+"""How good a view of a face is."""
+
+import cv2
+import numpy as np
+
+from personid_ros.face.geometry import Detection, alignment
+from personid_ros.values import Pixels
+
+_NEAR_ENOUGH = 100.0  # pixels; a larger face adds no detail to its crop
+_TURNED_AWAY = 0.6
+
+
+def measure(crop: Pixels, face: Detection) -> dict[str, float]:
+    """The fusion paper's `Image` and `Dist`, and three more; each is about 0 to 1."""
+    grey = cv2.cvtColor(crop[36:104, 24:88], cv2.COLOR_BGR2GRAY).astype(np.float32)
+    mean = float(grey.mean()) + 1
+    fine, coarse = (cv2.GaussianBlur(grey, (0, 0), sigma) for sigma in (1.0, 2.5))
+    detail = float(np.std(fine - coarse) / (np.std(coarse) + 1))
+    return {
+        "Image": mean / 256,
+        "Dist": max(_NEAR_ENOUGH / max(face.size, 25.0) - 1, 0.0) / 2,
+        "Blur": float(np.clip(1 - detail / 0.3, 0, 1)),
+        "Side": min(abs(float(grey[:, :32].mean() - grey[:, 32:].mean())) / mean, 1.0),
+        "Turn": turn(face),
+    }
+
+
+def turn(face: Detection) -> float:
+    """How far the head is turned: 0 is frontal, and 1 has the nose in line with an eye."""
+    left, right, nose = face.landmarks[:3] @ alignment(face.landmarks)[0, :2]
+    return min(abs(float(2 * nose - left - right)) / max(abs(float(right - left)), 1.0), 1.0)
+
+
+def turned_away(face: Detection) -> bool:
+    """Whether so little of the face shows that it may look like someone else's."""
+    return turn(face) > _TURNED_AWAY
+
+
+def merit(quality: dict[str, float]) -> float:
+    """One number to rank views by; 1 is flawless."""
+    dark = max(0.25 - quality["Image"], 0.0) * 2
+    return 1 - dark - sum(quality[name] for name in ("Dist", "Blur", "Side", "Turn")) / 2
+
+
+def advice(quality: dict[str, float]) -> str:
+    """What the person could do to give a better view than this one."""
+    problems = {
+        "come_closer": quality["Dist"] / 0.4,
+        "face_the_camera": quality["Turn"] / _TURNED_AWAY,
+        "more_light": 0.15 / quality["Image"],
+    }
+    worst = max(problems, key=problems.__getitem__)
+    return worst if problems[worst] > 1 else ""

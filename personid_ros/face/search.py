@@ -1,0 +1,72 @@
+"""Where, and at what scale, to run the detector."""
+
+import cv2
+import numpy as np
+
+from personid_ros.face.backend import FaceBackend
+from personid_ros.face.geometry import Detection
+from personid_ros.values import Pixels
+
+MOST_FACES = 12
+_QUICK_SIDE = 320
+_THOROUGH_SIDES = (640, 960)
+_WINDOW = 128
+_FACE_IN_WINDOW = 72
+_SAME_PLACE = 0.35
+_SMALLEST = 24
+_SURE = 0.65
+
+
+def quick(backend: FaceBackend, pixels: Pixels) -> list[Detection]:
+    """Search a small copy of the whole image. Far faces can be missed."""
+    return _whole(backend, pixels, _QUICK_SIDE)
+
+
+def thorough(backend: FaceBackend, pixels: Pixels) -> list[Detection]:
+    """Search the whole image for far faces, and for one so close that it needs a margin."""
+    height, width = pixels.shape[:2]
+    far = _whole(backend, pixels, int(np.clip(max(height, width) / 2, *_THOROUGH_SIDES)))
+    return far or _around(backend, pixels, width / 2, height / 2, (width * height) ** 0.5 * 1.05)
+
+
+def near(backend: FaceBackend, pixels: Pixels, face: Detection) -> Detection | None:
+    """Find `face` again close to where it was, at the scale where landmarks are best."""
+    found = _around(backend, pixels, face.x, face.y, face.size)
+    return min(found, key=face.distance, default=None)
+
+
+def confirmed(
+    backend: FaceBackend, pixels: Pixels, faces: list[Detection], seen: list[Detection]
+) -> list[Detection]:
+    """Those of `faces` that are new and survive a closer look, largest first."""
+    fresh: list[Detection] = []
+    for face in sorted(faces, key=lambda face: -face.size)[:MOST_FACES]:
+        if face.size >= _SMALLEST and is_apart(face, [*seen, *fresh]):
+            closer = near(backend, pixels, face)
+            if closer and closer.score >= _SURE and is_apart(closer, [*seen, *fresh]):
+                fresh.append(closer)
+    return sorted(fresh, key=lambda face: -face.size)
+
+
+def is_apart(face: Detection, others: list[Detection]) -> bool:
+    """Whether `face` is not just one of `others` found again."""
+    return all(face.distance(other) > _SAME_PLACE for other in others)
+
+
+def _whole(backend: FaceBackend, pixels: Pixels, side: int) -> list[Detection]:
+    """Search the whole image, shrunk if need be to a longer side of `side`."""
+    scale = min(1.0, side / max(pixels.shape[:2]))
+    size = max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale))
+    small = cv2.resize(pixels, size)
+    padded = cv2.copyMakeBorder(small, 0, -size[1] % 32, 0, -size[0] % 32, cv2.BORDER_CONSTANT)
+    return [face.moved(1 / scale, 0, 0) for face in backend.detect(np.asarray(padded, np.uint8))]
+
+
+def _around(
+    backend: FaceBackend, pixels: Pixels, x: float, y: float, size: float
+) -> list[Detection]:
+    scale = _FACE_IN_WINDOW / size
+    left, top = x - _WINDOW / 2 / scale, y - _WINDOW / 2 / scale
+    transform = np.array([[scale, 0, -left * scale], [0, scale, -top * scale]])
+    window = np.asarray(cv2.warpAffine(pixels, transform, (_WINDOW, _WINDOW)), np.uint8)
+    return [face.moved(1 / scale, left, top) for face in backend.detect(window)]

@@ -1,0 +1,109 @@
+"""The `face_id` stage: frames in, face tracks and a list for each view out."""
+
+from dataclasses import dataclass, field
+
+from personid_ros import topics
+from personid_ros.face import quality
+from personid_ros.face.backends import load_face_encoder
+from personid_ros.face.options import FaceOptions
+from personid_ros.face.tracker import Sighting, Tracker
+from personid_ros.face.view import View
+from personid_ros.fusion.calibration import Calibration, load_calibration
+from personid_ros.fusion.layer import Layer
+from personid_ros.fusion.matcher import Matcher
+from personid_ros.topics import Message
+from personid_ros.values import (
+    TRACK_MEMORY,
+    FaceTracks,
+    Frame,
+    Gallery,
+    Reset,
+    SampleRequest,
+    Samples,
+)
+
+_NEIGHBOURS = 3
+_KEPT_VIEWS = 12
+
+
+@dataclass
+class _Album:
+    """One track's latest view, and its best ones."""
+
+    latest: View
+    viewed: float
+    listed: float
+    best: list[View] = field(default_factory=list)
+
+
+class FaceId:
+    """Ranks the enrolled people for each view that the tracker takes."""
+
+    def __init__(self, tracker: Tracker, options: FaceOptions, calibration: Calibration) -> None:
+        """Start with nobody enrolled."""
+        self.encoder = tracker.encoder
+        self._tracker = tracker
+        layer = Layer(topics.FACE_SINGLE.name, options.method, calibration)
+        self._matcher = Matcher(self.encoder, layer, calibration, neighbours=_NEIGHBOURS)
+        self._albums: dict[str, _Album] = {}
+        self._anyone = False
+
+    def on_frame(self, frame: Frame) -> list[Message]:
+        """Look at a frame."""
+        sighting = self._tracker.see(frame)
+        return self.on_sighting(sighting) if sighting else []
+
+    def on_sighting(self, sighting: Sighting) -> list[Message]:
+        """Score what the tracker saw."""
+        stamp = sighting.tracks.stamp
+        for track, view in sighting.views.items():
+            album = self._albums.setdefault(track, _Album(view, stamp, stamp))
+            album.latest, album.viewed = view, stamp
+            album.best = sorted([view, *album.best], key=lambda one: -one.merit)[:_KEPT_VIEWS]
+        return [*map(self._rank, sighting.views), *self._report(sighting.tracks)]
+
+    def on_gallery(self, gallery: Gallery) -> list[Message]:
+        """Score everyone in view against the new gallery at once."""
+        self._matcher.set_gallery(gallery)
+        return [*map(self._rank, self._albums)]
+
+    def on_sample_request(self, request: SampleRequest) -> list[Message]:
+        """Hand over a track's best views, if it is a face's."""
+        album = self._albums.get(request.track)
+        if album is None:
+            return []
+        self._tracker.hurry(request.track)
+        views = tuple(view.sample for view in album.best)
+        advice = quality.advice(album.latest.quality)
+        return [topics.SAMPLES(Samples(request.stamp, request.track, views, advice))]
+
+    def tick(self, now: float) -> list[Message]:
+        """Let tracks end when the camera stops, and their views go with them."""
+        self._albums = {t: a for t, a in self._albums.items() if now - a.listed < TRACK_MEMORY}
+        tracks = self._tracker.idle(now)
+        return self._report(tracks) if tracks else []
+
+    def on_reset(self, reset: Reset) -> list[Message]:
+        """End tracks, and drop their views."""
+        self._tracker.end(reset.tracks)
+        for track in reset.tracks or list(self._albums):
+            self._albums.pop(track, None)
+        return []
+
+    def _rank(self, track: str) -> Message:
+        album = self._albums[track]
+        vector, measures = album.latest.sample.vector, album.latest.quality
+        return topics.FACE_SINGLE(self._matcher.rank(album.viewed, track, vector, measures))
+
+    def _report(self, tracks: FaceTracks) -> list[Message]:
+        for face in tracks.faces:
+            if album := self._albums.get(face.track):
+                album.listed = tracks.stamp
+        before, self._anyone = self._anyone, bool(tracks.faces)
+        return [topics.FACE_TRACKS(tracks)] if before or self._anyone else []
+
+
+def build(options: FaceOptions) -> FaceId:
+    """Build `face_id`."""
+    tracker = Tracker(load_face_encoder(options), options)
+    return FaceId(tracker, options, load_calibration(options.calibration))

@@ -1,0 +1,170 @@
+"""Follows faces by place, and checks by embedding that each track keeps to one person."""
+
+from dataclasses import dataclass, field
+
+from personid_ros.face import quality, search
+from personid_ros.face.backend import FaceBackend
+from personid_ros.face.geometry import Detection
+from personid_ros.face.options import FaceOptions
+from personid_ros.face.scout import Scout
+from personid_ros.face.track import Track
+from personid_ros.face.view import View, view_of
+from personid_ros.track_names import TrackNames
+from personid_ros.values import TRACK_MEMORY, FaceTracks, Frame, Pixels
+
+_DOUBT = 0.19  # seconds for which a face in a track's place may look like someone else
+_IN_PLACE = 0.1  # added to the similarity of the track whose place it is
+_PROFILE = 0.4  # of `same_track`: a turned head's similarity to itself
+_STILL_VISIBLE = 0.6
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """The tracks after one frame, and the views that it added to some of them."""
+
+    tracks: FaceTracks
+    views: dict[str, View] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    face: Detection
+    view: View
+    in_place_of: Track | None
+
+
+class Tracker:
+    """Frames in, sightings out. It knows nothing of who is enrolled."""
+
+    def __init__(self, backend: FaceBackend, options: FaceOptions) -> None:
+        """Start with no tracks."""
+        self.encoder = backend
+        self._options = options
+        self._names = TrackNames("f")
+        self._tracks: list[Track] = []
+        self._width = 0
+        self.end()
+
+    def end(self, names: tuple[str, ...] = ()) -> None:
+        """End the tracks with these names, or all if none is named."""
+        kept = [track for track in self._tracks if names and track.name not in names]
+        if not names or len(kept) < len(self._tracks):
+            self._tracks, self._scout, self._stamp = kept, Scout(self.encoder), float("-inf")
+
+    def hurry(self, name: str) -> None:
+        """Take the next few views of a track soon, because it is being enrolled."""
+        for track in self._tracks:
+            if track.name == name:
+                track.hurry()
+
+    def see(self, frame: Frame) -> Sighting | None:
+        """Look at a frame, unless it comes too soon after the last."""
+        stamp = frame.stamp
+        if abs(stamp - self._stamp) < 0.85 / self._options.max_rate:
+            return None
+        pixels = frame.decode()
+        if stamp < self._stamp:
+            self.end()
+        self._prepare(stamp, pixels)
+
+        followed = self._found_again(stamp, pixels)
+        missing = any(track.seen == self._stamp and track not in followed for track in self._tracks)
+        fresh = self._scout.new_faces(stamp, pixels, list(followed.values()), missing=missing)
+        self._stamp = stamp
+
+        candidates = []
+        for track, face in followed.items():
+            if track.needs_view(stamp, pixels, face, self._options.embed_interval):
+                candidates.append(_Candidate(face, view_of(self.encoder, pixels, face), track))
+            else:
+                track.follow(stamp, pixels, face)
+        for face in fresh[: search.MOST_FACES - len(followed)]:
+            candidates.append(_Candidate(face, view_of(self.encoder, pixels, face), None))
+        views = self._assign(stamp, pixels, candidates)
+        return Sighting(self._report(stamp), views)
+
+    def idle(self, now: float) -> FaceTracks | None:
+        """The tracks at `now`, if there are any and the camera has stopped."""
+        if not self._tracks or now - self._stamp < _STILL_VISIBLE:
+            return None
+        self._forget_old(now)
+        return self._report(now)
+
+    def _prepare(self, stamp: float, pixels: Pixels) -> None:
+        self._forget_old(stamp)
+        if pixels.shape[1] != self._width:
+            for track in self._tracks:
+                track.face = track.face.moved(pixels.shape[1] / self._width, 0, 0)
+            self._width = pixels.shape[1]
+
+    def _forget_old(self, now: float) -> None:
+        memory = self._options.face_timeout + TRACK_MEMORY / 2
+        self._tracks = [track for track in self._tracks if now - track.seen <= memory]
+
+    def _found_again(self, stamp: float, pixels: Pixels) -> dict[Track, Detection]:
+        found = [
+            (track, face)
+            for track in self._present(stamp)
+            if (face := search.near(self.encoder, pixels, track.face))
+        ]
+        followed: dict[Track, Detection] = {}
+        for track, face in sorted(found, key=lambda f: (-f[0].seen, f[0].face.distance(f[1]))):
+            if search.is_apart(face, list(followed.values())):
+                followed[track] = face
+        return followed
+
+    def _assign(self, stamp: float, pixels: Pixels, left: list[_Candidate]) -> dict[str, View]:
+        """Give each embedded face to the track that it is most like, or to a new one."""
+        present = self._present(stamp)
+        views: dict[str, View] = {}
+
+        def give(candidate: _Candidate, track: Track) -> None:
+            if track not in present:
+                track.arrived = stamp
+            track.follow(stamp, pixels, candidate.face)
+            track.accept(stamp, pixels, candidate.face, candidate.view)
+            views[track.name] = candidate.view
+
+        matches = [
+            (similarity + _IN_PLACE * (track is candidate.in_place_of), candidate, track)
+            for candidate in left
+            for track in self._tracks
+            if (similarity := track.similarity(candidate.view)) >= self.encoder.same_track
+        ]
+        for _, candidate, track in sorted(matches, key=lambda match: -match[0]):
+            if candidate in left and track.seen != stamp:
+                left.remove(candidate)
+                give(candidate, track)
+        for candidate in left:
+            if not self._held(stamp, pixels, candidate):
+                self._tracks.append(Track(self._names.new(stamp), stamp, candidate.face))
+                give(candidate, self._tracks[-1])
+        return views
+
+    def _held(self, stamp: float, pixels: Pixels, candidate: _Candidate) -> bool:
+        """Keep a track on an unlike face for a moment, or while its head is turned."""
+        track = candidate.in_place_of
+        if track is None or track.seen == stamp:
+            return False
+        if track.doubted_since is None:
+            track.doubted_since = stamp
+        in_profile = (
+            quality.turned_away(candidate.face)
+            and track.similarity(candidate.view) >= _PROFILE * self.encoder.same_track
+        )
+        if not in_profile and stamp - track.doubted_since >= _DOUBT:
+            return False
+        track.follow(stamp, pixels, candidate.face)
+        return True
+
+    def _present(self, now: float) -> list[Track]:
+        """Someone out of sight stays for a while, unless a newcomer may have replaced them."""
+        newest = max((track.arrived for track in self._tracks), default=now)
+        return [
+            track
+            for track in self._tracks
+            if now - track.seen <= self._options.face_timeout and track.seen >= newest
+        ]
+
+    def _report(self, stamp: float) -> FaceTracks:
+        return FaceTracks(stamp, tuple(track.report(stamp) for track in self._present(stamp)))

@@ -1,0 +1,7 @@
+"""The numbers that `personid calibrate` fits. No file here holds any one person's template."""
+
+from pathlib import Path
+
+CALIBRATION = Path(__file__).with_name("calibration.json")
+MEAN_FACE = Path(__file__).with_name("mean_face.npy")
+BACKGROUND_MODEL = Path(__file__).with_name("background_model.npz")

@@ -1,0 +1,67 @@
+"""Decides which face each voice belongs to, or that it is someone's off camera."""
+
+import math
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from personid_ros.fusion.logit import log_sum
+from personid_ros.fusion.open_set import Population
+from personid_ros.fusion.synchrony import mouth_evidence, movement
+from personid_ros.values import FaceTrack, NBest, Turn
+
+# Log odds against someone off camera, before any evidence.
+_IN_VIEW = 3.5
+_CAME_LATER = -1.5  # for a face that missed the turn, which only agreement on identity can bind
+_CARRIED_OVER = 0.5  # of the mouth's evidence from earlier turns
+
+
+@dataclass
+class Face:
+    """What fusion knows of a face track, which was last reported at `listed`."""
+
+    report: FaceTrack
+    arrived: float
+    listed: float
+    mouth: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=300))
+
+    def movement(self) -> float:
+        """How much the mouth has moved in the last half second; zero if it is still."""
+        return movement([speed for stamp, speed in self.mouth if stamp > self.listed - 0.5])
+
+
+@dataclass
+class Voice:
+    """What fusion knows of a voice track. `owner` is a face track, or empty for off camera."""
+
+    turn: Turn
+    seconds: float = 0.0
+    mouths: dict[str, float] = field(default_factory=dict)
+    owner: str = ""
+    certainty: float = 0.0
+
+    def add(self, turn: Turn, faces: Iterable[Face]) -> None:
+        """Note a turn, and how each face that was there moved during it."""
+        self.turn = turn
+        self.seconds += turn.stamp - turn.start
+        self.mouths = {
+            face.report.track: mouth_evidence(turn, face.mouth)
+            + _CARRIED_OVER * self.mouths.get(face.report.track, 0.0)
+            for face in faces
+            if face.arrived < turn.stamp and face.listed > turn.start
+        }
+
+
+def bind(
+    voice: Voice, heard: NBest, faces: list[tuple[Face, NBest]], population: Population
+) -> None:
+    """Set the voice's owner and certainty, from mouths and from agreement on identity."""
+    widths = sum(face.report.box.width for face, _ in faces) or 1.0
+    odds = {"": 0.0}
+    for face, seen in faces:
+        track = face.report.track
+        prior = _IN_VIEW + voice.mouths[track] if track in voice.mouths else _CAME_LATER
+        nearness = math.log(max(face.report.box.width / widths, 1e-3))
+        odds[track] = prior + nearness + population.agreement(seen, heard)
+    voice.owner = max(odds, key=odds.__getitem__)
+    voice.certainty = math.exp(odds[voice.owner] - log_sum(list(odds.values())))

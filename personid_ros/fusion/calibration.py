@@ -1,0 +1,53 @@
+"""The file of fitted numbers that `personid calibrate` writes and the stages load."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from personid_ros.errors import InputError
+from personid_ros.fitted import CALIBRATION
+
+_FORMAT = 1
+
+
+@dataclass
+class Fit:
+    """One back end's numbers.
+
+    `nuisance` holds, by modality, directions in which conditions move a template whoever it is
+    of. `evidence` holds coefficients by layer, and `confidence` by method and then layer.
+    """
+
+    nuisance: dict[str, list[list[float]]] = field(default_factory=dict)
+    evidence: dict[str, dict[str, float]] = field(default_factory=dict)
+    confidence: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
+
+
+Calibration = dict[str, Fit]  # by back end
+
+
+def load_calibration(path: str = "") -> Calibration:
+    """The shipped numbers, replaced by those in `path` for the back ends that it covers."""
+    return read_calibration(CALIBRATION) | (read_calibration(Path(path)) if path else {})
+
+
+def read_calibration(path: Path) -> Calibration:
+    """Read one file."""
+    try:
+        content = json.loads(path.expanduser().read_bytes())
+        if content["format"] != _FORMAT:
+            raise InputError(f"{path} has calibration format {content['format']}, not {_FORMAT}")
+        return {backend: Fit(**fit) for backend, fit in content["backends"].items()}
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} is not a file from `personid calibrate`: {error}") from error
+
+
+def write_calibration(path: Path, calibration: Calibration) -> None:
+    """Write one file."""
+    backends = {backend: asdict(fit) for backend, fit in sorted(calibration.items())}
+    try:
+        path.write_text(json.dumps({"format": _FORMAT, "backends": backends}) + "\n")
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error

@@ -1,0 +1,71 @@
+"""Gives a layer's scores their evidence and their confidence."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from personid_ros.fusion import formulas
+from personid_ros.fusion.calibration import Calibration
+from personid_ros.fusion.logit import log_odds, log_sum, logistic
+from personid_ros.fusion.methods import METHODS
+from personid_ros.fusion.open_set import best_odds
+from personid_ros.values import LIST_LENGTH, Hypothesis, NBest
+
+# However unlike a sample is, it is the person's this often: a cold, a shout, a bad frame.
+_OUTLIERS = {"face": 1e-4, "voice": 1e-3}
+_PROFILE = (0.4, 0.7)  # over this range of `Turn`, a mismatch stops counting against anyone
+_SUREST = 12.0
+
+
+class Layer:
+    """One layer of the fusion paper's Figure 1."""
+
+    def __init__(self, name: str, method: str, calibration: Calibration) -> None:
+        """`name` is one of `methods.LAYERS`."""
+        self.method = METHODS[method]
+        self._name, self._method_name, self._calibration = name, method, calibration
+
+    def ranked(
+        self, blank: NBest, scores: Mapping[str, float], winners: Sequence[str] = ()
+    ) -> NBest:
+        """Fill `blank` with the best of `scores`. `winners` led the lists that were summed."""
+        people = sorted(scores, key=lambda person: -scores[person])[:LIST_LENGTH]
+        best = [scores[person] for person in people]
+        if not self.method.absolute:
+            hypotheses = tuple(map(Hypothesis, people, formulas.normalise(best)))
+            return self.judged(replace(blank, hypotheses=hypotheses), winners)
+        *listed, rest = self._evidence(blank, best)
+        if self._name.startswith("face"):
+            hypotheses = tuple(map(Hypothesis, people, best, listed))
+            return self.judged(replace(blank, hypotheses=hypotheses, face_rest=rest), winners)
+        hypotheses = tuple(map(Hypothesis, people, best, [0.0] * len(best), listed))
+        return self.judged(replace(blank, hypotheses=hypotheses, voice_rest=rest), winners)
+
+    def judged(self, nbest: NBest, winners: Sequence[str] = ()) -> NBest:
+        """Add the confidence, and the features that it can be computed from."""
+        if not nbest.hypotheses:
+            return nbest
+        shape = formulas.normalise([hypothesis.score for hypothesis in nbest.hypotheses])
+        features = {**nbest.quality, **formulas.list_features(shape)}
+        if winners:
+            features["Agre"] = formulas.agre(winners, nbest.hypotheses[0].person_id)
+            features["Stab"] = formulas.stab(winners)
+        if self.method.absolute:
+            features["Odds"] = min(max(best_odds(nbest), -_SUREST), _SUREST)
+        fitted = self._calibration[nbest.backend].confidence.get(self._method_name, {})
+        confidence = logistic(log_odds(fitted.get(self._name, {}), features))
+        return replace(nbest, confidence=confidence, quality=features)
+
+    def _evidence(self, blank: NBest, scores: list[float]) -> list[float]:
+        """For each score, and last for the average person who is not listed."""
+        coefficients = self._calibration[blank.backend].evidence.get(self._name, {})
+        offset = log_odds(coefficients, {**blank.quality, "Score": 0.0})
+        slope = log_odds(coefficients, {**blank.quality, "Score": 1.0}) - offset
+        rest = 0.0
+        if blank.enrolled > len(scores) > 0:
+            # The mean of a log-normal ratio, for scores that are spread normally.
+            mean, spread = blank.quality["RestMean"], blank.quality["RestSpread"]
+            rest = min(mean + slope * spread**2 / 2, scores[-1])
+        turned = (blank.quality.get("Turn", 0.0) - _PROFILE[0]) / (_PROFILE[1] - _PROFILE[0])
+        floor = math.log(_OUTLIERS[self._name.split("/")[0]]) * (1 - min(max(turned, 0.0), 1.0))
+        return [log_sum([offset + slope * score, floor]) for score in (*scores, rest)]

@@ -1,0 +1,111 @@
+"""Keeps account of who is present, from face tracks, turns and their lists."""
+
+from collections.abc import Iterator
+
+from personid_ros.fusion.binding import Face, Voice, bind
+from personid_ros.fusion.open_set import Population
+from personid_ros.values import TRACK_MEMORY, FaceTracks, NBest, Presence, Turn
+
+_FACES_STALE = 1.5  # face_id reports at least twice a second while it lives
+_SETTLING = 0.5  # a face that arrives this long after a voice fell silent takes over from it
+_MOST_WAITING = 3  # voice timeouts for which a talking robot keeps its listener present
+
+
+class Room:
+    """Faces and voices by track. `lists` holds the latest sequence list of each."""
+
+    def __init__(self, voice_timeout: float) -> None:
+        """Start empty."""
+        self._voice_timeout = voice_timeout
+        self.population = Population()
+        self.faces: dict[str, Face] = {}
+        self.voices: dict[str, Voice] = {}
+        self.lists: dict[str, NBest] = {}
+        self._in_view: list[str] = []
+
+    def see(self, tracks: FaceTracks) -> bool:
+        """Take the latest face tracks, and say whether anyone came or went."""
+        for report in tracks.faces:
+            face = self.faces.setdefault(report.track, Face(report, tracks.stamp, tracks.stamp))
+            face.report, face.listed = report, tracks.stamp
+            if report.visible:
+                face.mouth.append((tracks.stamp, report.mouth))
+        before, self._in_view = self._in_view, [report.track for report in tracks.faces]
+        return before != self._in_view
+
+    def hear(self, turn: Turn) -> None:
+        """Take a turn whose speaker is known. One that comes again is counted once."""
+        voice = self.voices.setdefault(turn.track, Voice(turn))
+        if not voice.seconds or turn.stamp > voice.turn.stamp:
+            voice.add(turn, self.faces.values())
+
+    def rebind(self) -> list[str]:
+        """Bind every voice anew. Return those that end, because their face has."""
+        ended = []
+        for track, voice in self._heard():
+            if not voice.owner or voice.owner in self._in_view:
+                faces = [
+                    (face, self.lists.get(name, NBest(0.0, name)))
+                    for name, face in self.faces.items()
+                    if name in self._in_view or name in voice.mouths
+                ]
+                bind(voice, self.lists[track], faces, self.population)
+            if voice.owner and voice.owner not in self._in_view:
+                ended.append(track)
+        return ended
+
+    def expire(self, now: float, robot_spoke: float) -> list[str]:
+        """Forget faces that have gone. Return the voices off camera that have timed out."""
+        self._in_view = [t for t in self._in_view if now - self.faces[t].listed < _FACES_STALE]
+        self.drop([t for t, face in self.faces.items() if now - face.listed > TRACK_MEMORY])
+        known = self.faces.keys() | self.voices.keys()
+        self.drop(
+            [
+                t
+                for t, one in self.lists.items()
+                if t not in known and now - one.stamp > TRACK_MEMORY
+            ]
+        )
+        timeout = self._voice_timeout
+        return [
+            track
+            for track, voice in self.voices.items()
+            if not voice.owner
+            and now - voice.turn.stamp > timeout
+            and (now - robot_spoke > timeout or now - voice.turn.stamp > _MOST_WAITING * timeout)
+        ]
+
+    def drop(self, tracks: list[str]) -> None:
+        """Forget all about these tracks."""
+        for track in tracks:
+            for table in (self.faces, self.voices, self.lists):
+                table.pop(track, None)
+        self._in_view = [track for track in self._in_view if track in self.faces]
+
+    def people(self) -> list[Presence]:
+        """Each face, with its voice, and each voice off camera."""
+        people = [self._person(track) for track in self._in_view]
+        newest = max((self.faces[track].arrived for track in self._in_view), default=float("-inf"))
+        return people + [
+            Presence(track, voice_track=track, voice_certainty=voice.certainty)
+            for track, voice in self._heard()
+            if not voice.owner and newest < voice.turn.stamp + _SETTLING
+        ]
+
+    def last_spoke(self) -> dict[str, float]:
+        """When each person's latest turn ended."""
+        by_time = sorted(self._heard(), key=lambda item: item[1].turn.stamp)
+        return {voice.owner or track: voice.turn.stamp for track, voice in by_time}
+
+    def _heard(self) -> Iterator[tuple[str, Voice]]:
+        return ((track, voice) for track, voice in self.voices.items() if track in self.lists)
+
+    def _person(self, track: str) -> Presence:
+        report = self.faces[track].report
+        voices = {name: voice for name, voice in self._heard() if voice.owner == track}
+        main = max(voices, key=lambda name: voices[name].seconds, default="")
+        certainty = 0.0
+        if main:  # a second voice on one face may be a rival's
+            share = voices[main].seconds / sum(voice.seconds for voice in voices.values())
+            certainty = voices[main].certainty * share
+        return Presence(track, track, main, report.box, report.visible, voice_certainty=certainty)

@@ -1,0 +1,103 @@
+"""Fuses one track's lists over a window that grows, then slides, and ends with the track."""
+
+from collections import deque
+from dataclasses import dataclass, replace
+
+from personid_ros import topics
+from personid_ros.fusion import formulas
+from personid_ros.fusion.calibration import Calibration, load_calibration
+from personid_ros.fusion.layer import Layer
+from personid_ros.fusion.open_set import evidence
+from personid_ros.fusion.options import FaceSequenceOptions, VoiceSequenceOptions
+from personid_ros.topics import Message, Topic
+from personid_ros.values import NBest, Reset
+
+_SILENT_FOR = 30.0
+_CLEAR = 4.0  # evidence beyond which a list plainly backs, or rules out, a person
+
+
+@dataclass
+class _Window:
+    lists: deque[NBest]
+    heard: float
+    fused: NBest | None = None
+
+
+class SequenceFusion:
+    """The stage behind `face_sequence` and `voice_sequence`."""
+
+    def __init__(
+        self,
+        output: Topic[NBest],
+        options: FaceSequenceOptions | VoiceSequenceOptions,
+        calibration: Calibration,
+    ) -> None:
+        """Publish on `output`, whose name is also the layer's."""
+        self._output, self._length = output, options.window
+        self._layer = Layer(output.name, options.method, calibration)
+        self._windows: dict[str, _Window] = {}
+
+    def on_list(self, nbest: NBest) -> list[Message]:
+        """Add a list to its track's window. One that comes again is counted once."""
+        window = self._windows.get(nbest.track)
+        if window is None or not _same_gallery(window.lists[-1], nbest):
+            window = self._windows[nbest.track] = _Window(deque(maxlen=self._length), nbest.stamp)
+        if not window.lists or window.lists[-1].stamp != nbest.stamp:
+            window.lists.append(nbest)
+            window.heard = max(window.heard, nbest.stamp)
+            if window.fused and _contradicted(window.fused, list(window.lists)[-2:]):
+                window.lists = deque(list(window.lists)[-2:], self._length)
+            if self._layer.method.absolute or len(window.lists) >= min(2, self._length):
+                window.fused = self._fuse(window.lists)
+        return [self._output(window.fused)] if window.fused else []
+
+    def tick(self, now: float) -> list[Message]:
+        """Drop the windows of tracks that have fallen silent."""
+        self._windows = {t: w for t, w in self._windows.items() if now - w.heard < _SILENT_FOR}
+        return []
+
+    def on_reset(self, reset: Reset) -> list[Message]:
+        """Drop windows."""
+        for track in reset.tracks or list(self._windows):
+            self._windows.pop(track, None)
+        return []
+
+    def _fuse(self, lists: deque[NBest]) -> NBest:
+        weights = [self._layer.method.weight(nbest) + 1e-9 for nbest in lists]
+        total = sum(weights)
+        shares = [weight / total for weight in weights]
+        scores = [{one.person_id: one.score for one in nbest.hypotheses} for nbest in lists]
+        if self._layer.method.absolute:
+            # Someone who missed a list scored at most its lowest, not zero.
+            everyone = {person: None for listed in scores for person in listed}
+            scores = [dict.fromkeys(everyone, min(s.values(), default=0.0)) | s for s in scores]
+        quality = formulas.weighted_sum(zip(shares, (one.quality for one in lists), strict=True))
+        blank = replace(lists[-1], hypotheses=(), quality=quality | {"Few": 1 / len(lists)})
+        winners = [nbest.hypotheses[0].person_id for nbest in lists if nbest.hypotheses]
+        fused = formulas.weighted_sum(zip(shares, scores, strict=True))
+        return self._layer.ranked(blank, fused, winners)
+
+
+def _same_gallery(one: NBest, other: NBest) -> bool:
+    return (one.revision, one.enrolled) == (other.revision, other.enrolled)
+
+
+def _contradicted(fused: NBest, latest: list[NBest]) -> bool:
+    """Whether the latest lists rule out the window's person: a swap that the tracker missed."""
+    if not fused.hypotheses or evidence(best := fused.hypotheses[0]) < _CLEAR:
+        return False
+    return not any(
+        one.person_id == best.person_id and evidence(one) > -_CLEAR
+        for nbest in latest
+        for one in nbest.hypotheses
+    )
+
+
+def for_faces(options: FaceSequenceOptions) -> SequenceFusion:
+    """Build `face_sequence`."""
+    return SequenceFusion(topics.FACE_SEQUENCE, options, load_calibration(options.calibration))
+
+
+def for_voices(options: VoiceSequenceOptions) -> SequenceFusion:
+    """Build `voice_sequence`."""
+    return SequenceFusion(topics.VOICE_SEQUENCE, options, load_calibration(options.calibration))

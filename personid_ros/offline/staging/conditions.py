@@ -1,0 +1,48 @@
+"""The conditions under which `personid evaluate` stages visits."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from personid_ros.offline.staging.pictures import Look
+from personid_ros.offline.staging.sounds import Acoustics
+from personid_ros.values import MODALITIES, Modality
+
+Plot = Literal["alone", "swap", "crossing", "bystander", "off_camera"]
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A kind of visit. A `look` or `acoustics` of None turns that sensor off."""
+
+    look: Look | None = Look()
+    acoustics: Acoustics | None = Acoustics()
+    seconds: float = 6.0
+    enrolled: tuple[Modality, ...] = MODALITIES
+    plot: Plot = "alone"
+
+
+_POOR = Look(sizes=(35, 60), light=0.4, blur=1.0, grain=4.0)
+_NOISY = Acoustics(snr=(0, 10), reverberant=True)
+_SHORT = (0.5, 1.0)
+_GROUP = Look(sizes=(90, 130))
+
+CONDITIONS = {
+    "clean": Condition(),
+    "poor-image": Condition(_POOR),
+    "side-light": Condition(Look(side_light=True)),
+    "covered": Condition(Look(covered=True)),
+    "noisy-room": Condition(acoustics=_NOISY),
+    "short-turns": Condition(acoustics=Acoustics(turn=_SHORT)),
+    "both-degraded": Condition(_POOR, _NOISY),
+    "everything": Condition(
+        replace(_POOR, side_light=True, covered=True), replace(_NOISY, turn=_SHORT), 9.0
+    ),
+    "face-only": Condition(acoustics=None, seconds=2.0),
+    "voice-only": Condition(look=None),
+    "enrolled-by-face": Condition(enrolled=("face",)),
+    "enrolled-by-voice": Condition(enrolled=("voice",)),
+    "swap": Condition(plot="swap"),
+    "crossing": Condition(_GROUP, plot="crossing"),
+    "bystander": Condition(_GROUP, plot="bystander"),
+    "off-camera": Condition(plot="off_camera"),
+}

@@ -1,0 +1,18 @@
+"""Loads the voice back end that the options ask for, and no other."""
+
+from pkgutil import resolve_name
+
+from personid_ros.encoder import Encoder
+from personid_ros.voice.options import VoiceOptions
+from personid_ros.models.choice import choose
+
+
+def load_voice_encoder(options: VoiceOptions) -> Encoder:
+    """Raises `ModelError` only if the neural back end was asked for by name."""
+    encoder: Encoder = choose(
+        "voice",
+        options.voice_backend,
+        lambda: resolve_name("personid_ros.voice.neural:NeuralVoices")(options),
+        lambda: resolve_name("personid_ros.voice.classic:ClassicVoices")(),
+    )
+    return encoder

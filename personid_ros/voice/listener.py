@@ -1,0 +1,68 @@
+"""Turns audio into embedded pieces of speech. It knows nothing of who is enrolled."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from personid_ros.encoder import Encoder
+from personid_ros.values import Floats, Sample, Sound, Turn
+from personid_ros.voice.turns import BIN, SHORTEST, Speech, TurnFinder
+
+_OPEN_MOUTH = slice(round(700 / BIN), round(2000 / BIN))  # loud when the jaw is down
+_TELEPHONE_EDGE = round(4200 / BIN)
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """A piece of a turn, with no speaker yet, and its embedding if it is long enough."""
+
+    turn: Turn
+    sample: Sample | None = None
+    quality: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def seconds(self) -> float:
+        """Its length."""
+        return self.turn.stamp - self.turn.start
+
+
+class Listener:
+    """Finds turns and embeds each piece once, so that a long dialogue costs no more per turn."""
+
+    def __init__(self, encoder: Encoder, *, gap: float) -> None:
+        """A turn ends after `gap` seconds without speech."""
+        self.encoder = encoder
+        self._finder = TurnFinder(gap=gap)
+
+    def hear(self, sound: Sound) -> list[Utterance]:
+        """Take the next stretch of audio."""
+        return [self._utterance(speech) for speech in self._finder.hear(sound)]
+
+    def flush(self) -> list[Utterance]:
+        """End the turn, because the audio has."""
+        return [self._utterance(speech) for speech in self._finder.flush()]
+
+    def reset(self) -> None:
+        """Forget all audio."""
+        self._finder.reset()
+
+    def _utterance(self, speech: Speech) -> Utterance:
+        if speech.seconds < SHORTEST:
+            return Utterance(Turn(speech.end, speech.start, finished=speech.finished))
+        spectra = speech.spectra()
+        loudness = tuple((spectra[:, _OPEN_MOUTH].sum(axis=1) ** 0.3).tolist())
+        turn = Turn(speech.end, speech.start, "", speech.finished, loudness)
+        vector = self.encoder.encode(speech.samples)
+        sample = Sample("voice", speech.samples, self.encoder.key, vector)
+        return Utterance(turn, sample, _quality(spectra))
+
+
+def _quality(spectra: Floats) -> dict[str, float]:
+    """`Noise` nears 1 as noise and echo fill the pauses; `Narrow` is 1 for telephone audio."""
+    quiet, loud = np.percentile(10 * np.log10(spectra + 1e-12), [10, 90], axis=0)
+    contrast = float((loud - quiet)[4:_TELEPHONE_EDGE].mean())
+    high = 10 * np.log10(spectra[:, _TELEPHONE_EDGE:].sum() / spectra.sum() + 1e-12)
+    return {
+        "Noise": float(np.clip((30 - contrast) / 15, 0, 1)),
+        "Narrow": float(np.clip((-35 - high) / 10, 0, 1)),
+    }

@@ -1,0 +1,37 @@
+"""The speech in a whole recording, as samples for enrolment."""
+
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+
+from personid_ros.encoder import Encoder
+from personid_ros.values import SAMPLE_RATE, Floats, Sample, Sound
+from personid_ros.voice.turns import SHORTEST, TurnFinder
+
+_PIECE = 3.0
+
+
+def speech_in(encoder: Encoder, samples: Floats) -> list[Sample]:
+    """Cut the speech of a recording into pieces of up to about 3 s, and encode each."""
+    finder = _finder()
+    turns = [*finder.hear(Sound(0.0, samples)), *finder.flush()]
+    pieces: list[Floats] = []
+    for turn in turns:
+        if len(turn.samples):
+            pieces += _even_pieces(turn.samples)
+    return [
+        Sample("voice", piece, encoder.key, encoder.encode(piece))
+        for piece in pieces
+        if len(piece) >= SHORTEST * SAMPLE_RATE
+    ]
+
+
+def _even_pieces(turn: Floats) -> list[Floats]:
+    count = -(-len(turn) // int(_PIECE * SAMPLE_RATE))
+    return [turn[a:b] for a, b in pairwise(np.linspace(0, len(turn), count + 1, dtype=int))]
+
+
+@cache
+def _finder() -> TurnFinder:
+    return TurnFinder(longest=float("inf"))

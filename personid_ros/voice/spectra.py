@@ -1,0 +1,19 @@
+"""Short-time spectral features."""
+
+from typing import Any
+
+import numpy as np
+
+from personid_ros.values import SAMPLE_RATE, Floats
+
+_PEAK = 0.5
+
+
+def frames(extractor: Any, samples: Floats) -> Floats:  # noqa: ANN401 - the library is untyped
+    """Run a fresh Kaldi extractor over `samples`, and subtract the mean frame."""
+    # Kaldi floors small energies, so a quiet recording would lose its weaker bands.
+    levelled = samples * (_PEAK / max(float(np.abs(samples).max()), 1e-9))
+    extractor.accept_waveform(SAMPLE_RATE, levelled.tolist())
+    extractor.input_finished()
+    rows = np.array([extractor.get_frame(i) for i in range(extractor.num_frames_ready)], np.float32)
+    return np.asarray(rows - rows.mean(axis=0))
