@@ -1,8 +1,22 @@
-"""Puts an answer into words, for `identify`, `replay` and `watch`."""
+"""An answer as `identify` and `replay` print it."""
+
+from typing import Any
 
 from personid_ros.cli.output import printable
-from personid_ros.offline.replay import summarize
 from personid_ros.values import UserId
+
+
+def summarize(user: UserId) -> dict[str, Any]:
+    """Return the fields of a line of JSON."""
+    best = user.hypotheses[0] if user.hypotheses else None
+    return {
+        "status": user.status,
+        "name": f"{user.first_name} {user.last_name}".strip(),
+        "best": f"{best.first_name} {best.last_name}".strip() if best else "",
+        "probability": round(user.probability, 6),
+        "unknown_probability": round(user.unknown_probability, 6),
+        "person_id": user.person_id,
+    }
 
 
 def in_words(user: UserId) -> str:

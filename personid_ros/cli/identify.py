@@ -27,13 +27,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """Print one line for each file."""
-    from personid_ros.cli.answers import in_words
+    from personid_ros.cli.answers import in_words, summarize
     from personid_ros.media.files import kind_of
     from personid_ros.offline.identify import Identifier
-    from personid_ros.offline.replay import load_pipeline, summarize
+    from personid_ros.offline.replay import load_pipeline
     from personid_ros.people.store import Store
 
-    pipeline, _ = load_pipeline(
+    pipeline = load_pipeline(
         Store(args.store),
         arguments.options_from(args),
         lambda samples: progress(samples, "Building templates"),

@@ -1,1 +1,1 @@
-"""Shows what the graph believes, on a camera frame and in a terminal. It needs no ROS."""
+"""Draws what the graph believes on a camera frame. It needs no ROS."""

@@ -1,6 +1,7 @@
 """Reads a ROS 2 parameter file into each node's options, in the same way live and offline."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 import yaml
 
 from personid_ros.errors import InputError
-from personid_ros.graph.wiring import STAGES
+from personid_ros.graph.nodes import NODES
 from personid_ros.media.files import reading
 from personid_ros.parameter import Options
 
@@ -33,24 +34,19 @@ class _Setting(NamedTuple):
 def load_options(
     params_file: Path | str | None = None,
     overrides: Mapping[str, object] | None = None,
-    *,
-    nodes: Mapping[str, type[Options]] | None = None,
 ) -> dict[str, Options]:
-    """Return the options of each stage, and of any further `nodes`, by name.
+    """Return the options of each node, by its name.
 
     An override goes to each node that declares it. It beats the file, where a node's own section
     beats a wildcard's. Overrides that are None are left out, and text is converted.
     """
-    declared = {spec.name: spec.options for spec in STAGES} | dict(nodes or {})
-    options = {name: kind() for name, kind in declared.items()}
+    options = {name: spec.options() for name, spec in NODES.items()}
     if params_file:
         with reading(params_file):
             settings = _read(Path(params_file))
             for setting in sorted(settings, key=lambda setting: "*" not in setting.node):
-                try:
+                with _at(setting.line):
                     _apply(options, setting)
-                except InputError as error:
-                    raise InputError(f"line {setting.line}: {error}") from error
     for key, value in (overrides or {}).items():
         if value is not None:
             _assign(options, list(options), key, str(value))
@@ -70,6 +66,14 @@ def unknown_name(what: str, name: str, known: Iterable[str]) -> InputError:
     nearest = get_close_matches(name.lower(), sorted(known), n=1, cutoff=0)
     hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
     return InputError(f"unknown {what} {name!r}{hint}")
+
+
+@contextmanager
+def _at(line: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"line {line}: {error}") from error
 
 
 def _read(path: Path) -> list[_Setting]:

@@ -33,13 +33,17 @@ def kind_of(path: Path | str) -> Kind | None:
 def reading(path: Path | str) -> Iterator[None]:
     """Check that `path` is a file with something in it, and name it in any error of the block."""
     try:
-        status = Path(path).stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise InputError("not a file")
-        if not status.st_size:
-            raise InputError("the file is empty")
+        _check(Path(path))
         yield
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}") from error
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def _check(path: Path) -> None:
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError("not a file")
+    if not status.st_size:
+        raise InputError("the file is empty")

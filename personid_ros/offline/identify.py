@@ -59,11 +59,12 @@ def main_person(published: Iterable[Message]) -> UserId:
     """Return the last belief about whoever was seen and heard for longest."""
     latest: dict[str, UserId] = {}
     seconds: dict[str, float] = defaultdict(float)  # by face track and by voice track
-    user, previous = "", None
+    user, previous, heard = "", None, -math.inf
     for topic, value in published:
         if topic is topics.SCENE:
             user = value.user
-        elif topic is topics.VOICE_TRACKS and value.track:
+        elif topic is topics.VOICE_TRACKS and value.track and value.stamp > heard:
+            heard = value.stamp  # the latest turn is repeated now and then
             seconds[value.track] += value.stamp - value.start
         elif topic is topics.PEOPLE:
             elapsed, previous = value.stamp - (previous or value.stamp), value.stamp

@@ -1,0 +1,103 @@
+"""Run a bag through the whole chain, and print who the robot would believe it is talking to.
+
+It needs no ROS, and gives the same output every time. With --json, every message of
+/personid/user is printed; without it, each change of answer.
+
+Example:
+  personid replay visits/ --report visits.html
+  personid replay visits/ --live    # into a running `personid bringup camera:=none ...`
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Iterator
+
+from personid_ros import topics
+from personid_ros.cli import arguments
+from personid_ros.cli.answers import in_words, summarize
+from personid_ros.cli.output import print_json, progress
+from personid_ros.errors import InputError
+from personid_ros.topics import Message
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    parser.add_argument("bag", type=arguments.path, help="a bag's folder, or an .mcap or .db3 file")
+    for kind in ("image", "audio"):
+        about = f"needed if the bag has several {kind} topics; `none` leaves them out"
+        parser.add_argument(f"--{kind}-topic", default="", metavar="TOPIC", help=about)
+    arguments.add_store(parser)
+    arguments.add_backend(parser)
+    arguments.add_params_file(parser)
+    arguments.add_json(parser)
+    parser.add_argument(
+        "--report", type=arguments.path, metavar="FILE.html", help="also write a timeline"
+    )
+    parser.add_argument("--report-faces", action="store_true", help="put faces in the report")
+    parser.add_argument(
+        "--live", action="store_true", help="play into the running graph, which has its own store"
+    )
+    arguments.add_graph(parser)
+
+
+def run(args: Namespace) -> int:
+    """Replay the bag."""
+    from personid_ros.offline.bags import open_bag
+    from personid_ros.offline.report import write_report
+    from personid_ros.offline.report.trace import Trace
+
+    _check(args)
+    trace = Trace(faces=args.report_faces)
+    with open_bag(args.bag, image_topic=args.image_topic, audio_topic=args.audio_topic) as bag:
+        inputs = progress(bag, "Replaying", len(bag))
+        play = _live if args.live else _offline
+        start, shown = None, None
+        for message in play(trace.inputs(inputs) if args.report else inputs, args):
+            if args.report:
+                trace.note(message)
+            if message.topic is not topics.USER:
+                continue
+            user = message.value
+            start = user.stamp if start is None else start
+            if args.json:
+                print_json({"t": round(user.stamp, 6), **summarize(user)})
+            elif (user.status, user.person_id) != shown:
+                shown = user.status, user.person_id
+                print(f"{user.stamp - start:8.2f} s  {in_words(user)}", flush=True)
+    if args.report:
+        write_report(args.report, f"Replay of {args.bag.resolve().name}", trace.sections())
+    return 0
+
+
+def _check(args: Namespace) -> None:
+    if args.report_faces and not args.report:
+        raise InputError("--report-faces needs --report FILE.html")
+    if args.live and (args.backend or args.params_file):
+        raise InputError("with --live, the running graph's own back end and parameters apply")
+    if args.report and args.report.suffix.lower() not in {".html", ".htm"}:
+        raise InputError(f"{args.report}: a report's name must end in .html")
+    if args.report and not args.report.parent.is_dir():
+        raise InputError(f"{args.report}: its folder does not exist")
+
+
+def _offline(inputs: Iterable[tuple[float, Message]], args: Namespace) -> Iterator[Message]:
+    from personid_ros.offline.replay import load_pipeline, replay
+    from personid_ros.people.store import Store
+
+    pipeline = load_pipeline(
+        Store(args.store),
+        arguments.options_from(args),
+        lambda samples: progress(samples, "Building templates"),
+    )
+    return replay(inputs, pipeline)
+
+
+def _live(inputs: Iterable[tuple[float, Message]], args: Namespace) -> Iterator[Message]:
+    from personid_ros.nodes.client import connect
+    from personid_ros.nodes.player import Player
+    from personid_ros.offline.replay import then_silence
+    from personid_ros.offline.report.trace import TRACED
+
+    with connect("replay", namespace=args.namespace, network=args.network) as client:
+        player = Player(client, TRACED if args.report else [topics.USER])
+        messages = (message for _, message in then_silence(inputs, 0.5))
+        yield from player.play(messages, linger=0.3)

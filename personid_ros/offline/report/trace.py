@@ -1,0 +1,216 @@
+"""Notes what a replay publishes, and lays it out as a timeline and tables."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from personid_ros import topics
+from personid_ros.errors import InputError
+from personid_ros.offline.report.page import Section, Table
+from personid_ros.offline.report.timeline import Lane, Mark, Span, Stroke, Timeline
+from personid_ros.topics import Message, Topic
+from personid_ros.values import DialogueEvent, Frame, NBest, Turn, UserId
+
+LAYERS: tuple[Topic[Any], ...] = (
+    topics.FACE_SINGLE,
+    topics.FACE_SEQUENCE,
+    topics.VOICE_SINGLE,
+    topics.VOICE_TURN,
+    topics.VOICE_SEQUENCE,
+    topics.MULTIMODAL,
+)
+TRACED = (*LAYERS, topics.VOICE_TRACKS, topics.USER)
+
+_BREAK = 2.0  # seconds without a list after which a line is broken
+_JUMP_BACK = 1.0
+_THUMBNAIL = 64
+
+
+@dataclass
+class _Answer:
+    """A stretch with one answer on `user`, and the last message of it."""
+
+    start: float
+    end: float
+    user: UserId
+    face: bytes | str = ""
+
+
+@dataclass
+class Trace:
+    """Pass a replay's inputs through `inputs`, and each of its outputs to `note`.
+
+    Times are seconds from the first input, and run on where the bag's time jumps back. Pixels
+    are kept only if `faces` is set.
+    """
+
+    faces: bool = False
+    _origin: float | None = None
+    _now: float = 0.0
+    _frame: Frame | None = None
+    _names: dict[str, str] = field(default_factory=dict)
+    _strokes: dict[str, list[Stroke]] = field(default_factory=lambda: defaultdict(list))
+    _open: dict[tuple[str, str], Stroke] = field(default_factory=dict)
+    _answers: list[_Answer] = field(default_factory=list)
+    _turns: dict[float, tuple[float, str]] = field(default_factory=dict)
+    _robot: list[tuple[float, bool]] = field(default_factory=list)
+    _events: list[tuple[float, DialogueEvent]] = field(default_factory=list)
+
+    def inputs(self, inputs: Iterable[tuple[float, Message]]) -> Iterator[tuple[float, Message]]:
+        """Yield `inputs` unchanged, and note their times, dialogue and latest frame."""
+        for now, message in inputs:
+            if self._origin is None:
+                self._origin = now
+            elif now < self._now - _JUMP_BACK:
+                self._origin += now - self._now
+            self._now = now
+            self.note(message)
+            yield now, message
+
+    def note(self, message: Message) -> None:
+        """Note one published value."""
+        topic, value = message
+        if self._origin is None:
+            self._origin = value.stamp
+        time = self._time(value.stamp)
+        if topic in LAYERS:
+            self._note_list(topic.name, time, value)
+        elif topic is topics.USER:
+            self._note_user(time, value)
+        elif topic is topics.VOICE_TRACKS:
+            self._note_turn(time, value)
+        elif topic is topics.DIALOGUE:
+            self._events.append((time, value))
+        elif topic is topics.ROBOT_SPEAKING:
+            self._robot.append((time, value.speaking))
+        elif topic is topics.IMAGE and self.faces:
+            self._frame = value
+
+    def sections(self) -> list[Section]:
+        """Return the timeline, the answers, and the dialogue if there was any."""
+        header = ["From (s)", "To (s)", "Status", "Name", "Probability", "Stranger"]
+        header += ["Face", "Voice", "Names", *["Picture"] * self.faces]
+        rows = [self._row(answer) for answer in self._answers if answer.user.status != "nobody"]
+        note = (
+            "One row for each stretch with the same answer, with the figures at its end. Face, "
+            "voice and names are each source's evidence for the likeliest enrolled person: the "
+            "natural log of how much better it fits them than a stranger."
+        )
+        sections: list[Section] = [self._timeline(), Table("Answers", header, rows, note)]
+        if self._events:
+            events = [
+                [f"{time:.2f}", event.kind, _said(event), f"{event.confidence:.2f}"]
+                for time, event in self._events
+            ]
+            sections.append(Table("Dialogue", ["Time (s)", "Kind", "Name", "Confidence"], events))
+        return sections
+
+    def _time(self, stamp: float) -> float:
+        return max(0.0, round(stamp - (self._origin or 0.0), 3))
+
+    def _note_list(self, lane: str, time: float, nbest: NBest) -> None:
+        if nbest.hypotheses:
+            self._extend(lane, nbest.track, nbest.hypotheses[0].person_id, time, nbest.confidence)
+
+    def _note_user(self, time: float, user: UserId) -> None:
+        for one in user.hypotheses:
+            self._names[one.person_id] = f"{one.first_name} {one.last_name}".strip()
+        track = user.presence.track
+        if user.hypotheses and user.status != "nobody":
+            self._extend("user", track, user.hypotheses[0].person_id, time, user.probability)
+        if user.status != "nobody":
+            self._extend("stranger", track, "", time, user.unknown_probability)
+        last = self._answers[-1] if self._answers else None
+        if last:
+            last.end = max(last.end, time)
+        if last and _identity(last.user) == _identity(user):
+            last.user = user
+        else:
+            self._answers.append(last := _Answer(time, time, user))
+        if self._frame and user.presence.visible and not last.face:
+            last.face = _thumbnail(self._frame, user)
+
+    def _note_turn(self, time: float, turn: Turn) -> None:
+        start = self._time(turn.start)
+        if turn.track or start not in self._turns or not self._turns[start][1]:
+            self._turns[start] = time, turn.track
+
+    def _extend(self, lane: str, track: str, person: str, time: float, value: float) -> None:
+        stroke = self._open.get((lane, track))
+        if stroke is None or stroke.person != person or abs(time - stroke.points[-1][0]) > _BREAK:
+            stroke = self._open[lane, track] = Stroke(person, [])
+            self._strokes[lane].append(stroke)
+        points, value = stroke.points, round(value, 2)
+        if len(points) > 1 and points[-2][1] == points[-1][1] == value:
+            points.pop()
+        points.append((time, value))
+
+    def _timeline(self) -> Timeline:
+        end = max([self._time(self._now), *(answer.end for answer in self._answers[-1:])])
+        answers = [
+            Span(one.start, one.end, _label(one.user), one.user.person_id or one.user.status)
+            for one in self._answers
+            if one.user.status != "nobody"
+        ]
+        turns = [Span(start, stop, "", "unknown") for start, (stop, _) in self._turns.items()]
+        turns += [
+            Span(start, stop, "robot", "unsure")
+            for (start, speaking), (stop, _) in zip(
+                self._robot, [*self._robot[1:], (end, False)], strict=False
+            )
+            if speaking
+        ]
+        marks = [Mark(time, f"{event.kind} {_said(event)}".strip()) for time, event in self._events]
+        lanes = [
+            Lane("answer", spans=answers),
+            Lane("user", strokes=self._strokes["stranger"] + self._strokes["user"]),
+            *(Lane(topic.name, strokes=self._strokes[topic.name]) for topic in reversed(LAYERS)),
+            Lane("turns", spans=turns),
+            Lane("dialogue", marks=marks),
+        ]
+        known = {one.user.person_id: None for one in self._answers if one.user.person_id}
+        used = [lane for lane in lanes if lane.spans or lane.strokes or lane.marks]
+        return Timeline(end, used or lanes[:1], list(known), self._names)
+
+    def _row(self, answer: _Answer) -> list[object]:
+        user = answer.user
+        evidence = user.face_evidence, user.voice_evidence, user.name_evidence
+        return [
+            f"{answer.start:.2f}",
+            f"{answer.end:.2f}",
+            user.status,
+            f"{user.first_name} {user.last_name}".strip(),
+            f"{user.probability:.1%}",
+            f"{user.unknown_probability:.1%}",
+            *(f"{value:+.1f}" for value in evidence),
+            *[answer.face] * self.faces,
+        ]
+
+
+def _identity(user: UserId) -> tuple[str, str, str]:
+    return user.status, user.person_id, user.presence.track
+
+
+def _label(user: UserId) -> str:
+    name = f"{user.first_name} {user.last_name}".strip()
+    return name or ("stranger" if user.status == "unknown" else user.status)
+
+
+def _said(event: DialogueEvent) -> str:
+    return f"{event.first_name} {event.last_name}".strip() or event.person_id
+
+
+def _thumbnail(frame: Frame, user: UserId) -> bytes | str:
+    import cv2
+
+    try:
+        pixels = frame.decode()
+    except InputError:
+        return ""
+    box, (height, width) = user.presence.box, pixels.shape[:2]
+    side = max(1, round(1.2 * max(box.width * width, box.height * height)))
+    centre = (box.x + box.width / 2) * width, (box.y + box.height / 2) * height
+    crop = cv2.getRectSubPix(pixels, (side, side), centre)
+    small = cv2.resize(crop, (_THUMBNAIL, _THUMBNAIL), interpolation=cv2.INTER_AREA)
+    return cv2.imencode(".jpg", small)[1].tobytes()
