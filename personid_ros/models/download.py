@@ -1,7 +1,9 @@
 """Finds a model on this computer, or downloads it."""
 
+import fcntl
 import hashlib
 import logging
+import math
 import os
 import shutil
 import subprocess
@@ -35,7 +37,8 @@ def find_model(model: Model) -> Path | None:
     folders = [download_folder()]
     if chosen := os.environ.get("PERSONID_MODEL_DIR"):
         folders.insert(0, Path(chosen).expanduser())
-    return next((path for f in folders if os.path.isfile(path := f / model.filename)), None)  # noqa: PTH113 - Path.is_file raises on a folder that may not be read
+    paths = (folder / model.filename for folder in folders)
+    return next((path for path in paths if os.access(path, os.R_OK)), None)
 
 
 def model_path(model: Model) -> Path:
@@ -51,33 +54,36 @@ def model_path(model: Model) -> Path:
 
 def has_published_hash(model: Model, path: Path) -> bool:
     """Tell whether `path` is the very file that the catalog names."""
-    return hashlib.sha256(path.read_bytes()).hexdigest() == model.sha256
+    return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == model.sha256
 
 
 def download(model: Model, folder: Path, *, insist: bool = True) -> Path:
     """Put the model in `folder`, whole and checked, or raise `ModelError` and put nothing there."""
+    target = folder / model.filename
     try:
-        if os.environ.get("HF_HUB_OFFLINE", "").upper() in {"1", "ON", "YES", "TRUE"}:
-            raise ModelError("HF_HUB_OFFLINE is set")  # noqa: TRY301 - worded below, with the rest
-        return _download_alone(model, folder, insist=insist)
+        if not has_published_hash(model, target):
+            _download_once(model, target, insist=insist)
     except (ModelError, OSError) as error:
         raise ModelError(f"{model.name} could not be downloaded: {error}") from error
+    return target
 
 
-def _download_alone(model: Model, folder: Path, *, insist: bool) -> Path:
-    from filelock import FileLock
-
-    target, attempts = folder / model.filename, folder / ".attempts"
+def _download_once(model: Model, target: Path, *, insist: bool) -> None:
+    """Download under a lock, so that processes which start together share one attempt."""
+    if os.environ.get("HF_HUB_OFFLINE", "").upper() in {"1", "ON", "YES", "TRUE"}:
+        raise ModelError("HF_HUB_OFFLINE is set")
+    attempts = target.with_name(".attempts")
     attempts.mkdir(parents=True, exist_ok=True)
-    with FileLock(attempts / f"{model.name}.lock"):
-        if target.is_file() and has_published_hash(model, target):
-            return target
+    with (attempts / f"{model.name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if has_published_hash(model, target):
+            return
         if not insist and (reason := _recent_failure(attempts / f"{model.name}.failed")):
             raise ModelError(f"{reason} (`personid models --download` tries again)")
         staging = attempts / model.name
         shutil.rmtree(staging, ignore_errors=True)
         try:
-            return _fetch(model, staging).replace(target)
+            _fetch(model, staging).replace(target)
         except ModelError as error:
             # A hub that stalls would make the other models wait as long again.
             for failed in MODELS if isinstance(error, _StallError) else (model,):
@@ -106,14 +112,17 @@ def _fetch(model: Model, staging: Path) -> Path:
         reason = client.communicate()[0].strip()
     if client.returncode:
         raise ModelError(reason or "huggingface_hub did not run")
-    if not has_published_hash(model, staging / model.filename):
+    arrived = staging / model.filename
+    if not has_published_hash(model, arrived):
         raise ModelError("it arrived damaged, with the wrong SHA-256")
-    return staging / model.filename
+    with arrived.open("rb") as file:
+        os.fsync(file.fileno())  # robots are switched off at the wall
+    return arrived
 
 
 def _watch(client: subprocess.Popen[str], model: Model, staging: Path) -> None:
     """Wait while the download grows. The client makes `staging` once it has started up."""
-    received, progressed, reported = 0, time.monotonic(), 0.0
+    received, progressed, reported = 0, time.monotonic(), -math.inf
     while client.poll() is None:
         time.sleep(0.05)
         now, size = time.monotonic(), _bytes_in(staging)
