@@ -1,10 +1,16 @@
 """The arguments that several commands share."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
 
+from personid_ros.encoder import Encoder
 from personid_ros.models.options import BACKENDS
 from personid_ros.parameter import Options
+from personid_ros.values import Modality
 
 
 def path(text: str) -> Path:
@@ -46,6 +52,17 @@ def add_params_file(parser: ArgumentParser) -> None:
     )
 
 
+def add_graph(parser: ArgumentParser) -> None:
+    """Add `--namespace` and `--network`, for a command that talks to the running graph."""
+    parser.add_argument("--namespace", default="", help="the running graph's namespace:= argument")
+    parser.add_argument(
+        "--network",
+        choices=("local", "subnet"),
+        default="local",
+        help="`subnet` reaches nodes on other computers (default: local)",
+    )
+
+
 def options_from(args: Namespace) -> dict[str, Options]:
     """Return each node's options: its defaults, then `--params-file`, then `--backend`."""
     from personid_ros.graph.configuration import load_options
@@ -53,3 +70,16 @@ def options_from(args: Namespace) -> dict[str, Options]:
     backend = getattr(args, "backend", None)
     overrides = {"face_backend": backend, "voice_backend": backend} if backend else {}
     return load_options(getattr(args, "params_file", None), overrides)
+
+
+def encoders_from(args: Namespace) -> Callable[[Modality], Encoder]:
+    """Return what gives each modality's encoder, and loads it when it is first asked for."""
+    options: dict[str, Any] = options_from(args)
+
+    @cache
+    def encoder_for(modality: Modality) -> Encoder:
+        load = resolve_name(f"personid_ros.{modality}.backends:load_{modality}_encoder")
+        encoder: Encoder = load(options[f"{modality}_id"])
+        return encoder
+
+    return encoder_for

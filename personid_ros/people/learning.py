@@ -324,7 +324,7 @@ def _agrees(belief: UserId) -> bool:
 
 
 def _what_is_lacking(enrollment: Enrollment, known: Person, belief: UserId) -> set[Modality]:
-    """The modalities that someone already known may add by enrolling under their own name."""
+    """Return what someone already known may add by enrolling under their own name."""
     held = {"face": known.has_face, "voice": known.has_voice}
     lacking = {modality for modality in enrollment.consent if not held[modality]}
     # A name alone never attaches a face to a known voice, or a voice to a known face.

@@ -1,6 +1,8 @@
-"""Names as they are stored, and as a user refers to them."""
+"""Names and IDs as they are stored, and as a user refers to them."""
 
 import difflib
+import re
+import secrets
 import unicodedata
 from collections.abc import Iterable
 
@@ -45,6 +47,16 @@ def split_name(name: str) -> tuple[str, str]:
 def name_key(name: str) -> str:
     """Return what two ways of typing one name have in common."""
     return _tidy(name.replace("_", " ").replace("\u2019", "'").casefold())
+
+
+def new_person_id() -> str:
+    """Return an ID that no other robot gives out, and that says nothing about its owner."""
+    return f"p{secrets.token_hex(6)}"
+
+
+def is_person_id(text: str) -> bool:
+    """Whether `new_person_id` could have returned this."""
+    return bool(re.fullmatch("p[0-9a-f]{12}", text))
 
 
 def find_person(people: Iterable[Person], name_or_id: str) -> Person:

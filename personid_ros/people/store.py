@@ -1,7 +1,6 @@
 """The known people: their names, a few samples of each, and templates by encoder."""
 
 import os
-import secrets
 import sqlite3
 import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -15,7 +14,7 @@ from personid_ros.encoder import Encoder
 from personid_ros.errors import InputError
 from personid_ros.people import packing
 from personid_ros.people.database import Database, StoreBusyError
-from personid_ros.people.names import clean_name
+from personid_ros.people.names import clean_name, new_person_id
 from personid_ros.values import MODALITIES, Floats, Gallery, Modality, Person, Sample, Templates
 
 MOST_SAMPLES: Mapping[Modality, int] = {"face": 20, "voice": 16}
@@ -27,6 +26,8 @@ _PEOPLE = """SELECT person_id, first_name, last_name, checksum, typed,
     EXISTS (SELECT 1 FROM samples s WHERE s.person_id = p.person_id AND modality = 'face'),
     EXISTS (SELECT 1 FROM samples s WHERE s.person_id = p.person_id AND modality = 'voice')
     FROM people p"""
+# Once someone has samples from files or from a merge, an undo must not take those along.
+_KEEP_ON_UNDO = "UPDATE people SET encounter = NULL WHERE person_id = ?"
 _WITHOUT_TEMPLATE = """FROM samples s WHERE modality = ? AND NOT EXISTS
     (SELECT 1 FROM templates t WHERE t.sample_id = s.sample_id AND encoder = ?)"""
 
@@ -118,7 +119,7 @@ class Store:
         """Enrol a new person. `consent` defaults to the modalities of `samples`."""
         first_name, last_name = clean_name(first_name, last_name)
         agreed = {sample.modality for sample in samples} if consent is None else consent
-        person_id = f"p{secrets.token_hex(6)}"
+        person_id = new_person_id()
         checksum = packing.name_checksum(first_name, last_name)
         with self.database.writing() as connection:
             connection.execute(
@@ -126,7 +127,7 @@ class Store:
                 first_name, last_name, checksum) VALUES (?, ?, 0, 0, ?, ?, ?, ?)""",
                 (person_id, typed, encounter, first_name, last_name, checksum),
             )
-            _widen_consent(connection, person_id, agreed)
+            widen_consent(connection, person_id, agreed)
             _add_samples(connection, person_id, samples, encounter)
             return _person(connection, person_id)
 
@@ -143,8 +144,11 @@ class Store:
         `consent` names modalities that the person now agrees to as well.
         """
         with self.database.writing() as connection:
-            _widen_consent(connection, person_id, consent)
-            return _add_samples(connection, person_id, samples, encounter)
+            widen_consent(connection, person_id, consent)
+            added = _add_samples(connection, person_id, samples, encounter)
+            if added and encounter is None:
+                connection.execute(_KEEP_ON_UNDO, (person_id,))
+            return added
 
     def rename(
         self, person_id: str, first_name: str, last_name: str = "", *, typed: bool = True
@@ -166,7 +170,7 @@ class Store:
             raise InputError("a person cannot be merged with themselves")
         with self.database.writing() as connection:
             _consent(connection, keep_id)
-            _widen_consent(connection, keep_id, _consent(connection, duplicate_id))
+            widen_consent(connection, keep_id, _consent(connection, duplicate_id))
             for modality in MODALITIES:
                 # Past the cap, each of the two keeps their earliest samples.
                 connection.execute(
@@ -178,8 +182,7 @@ class Store:
             connection.execute(
                 "UPDATE samples SET person_id = ? WHERE person_id = ?", (keep_id, duplicate_id)
             )
-            # Undoing the encounter that enrolled one of them must not take the other along.
-            connection.execute("UPDATE people SET encounter = NULL WHERE person_id = ?", (keep_id,))
+            connection.execute(_KEEP_ON_UNDO, (keep_id,))
             connection.execute("DELETE FROM people WHERE person_id = ?", (duplicate_id,))
             return _person(connection, keep_id)
 
@@ -195,18 +198,22 @@ class Store:
         with self.database.reading() as connection:
             return _encounters(connection)
 
+    def added_in(self, encounter: str | None = None) -> list[Encounter]:
+        """Return what one encounter added, by default the latest one."""
+        everything = self.encounters()
+        encounter = encounter or (everything[-1].encounter if everything else None)
+        if not (added := [entry for entry in everything if entry.encounter == encounter]):
+            which = f"the encounter {encounter!r}" if encounter else "any encounter"
+            raise InputError(f"the store holds nothing from {which}")
+        return added
+
     def undo(self, encounter: str | None = None) -> list[Encounter]:
-        """Erase what an encounter added, by default the latest one, and return what that was."""
+        """Erase what `added_in` returns, and return it."""
+        added = self.added_in(encounter)
         with self.database.writing() as connection:
-            added = _encounters(connection)
-            encounter = encounter or (added[-1].encounter if added else None)
-            undone = [entry for entry in added if entry.encounter == encounter]
-            if not undone:
-                which = f"the encounter {encounter!r}" if encounter else "any encounter"
-                raise InputError(f"the store holds nothing from {which}")
-            connection.execute("DELETE FROM samples WHERE encounter = ?", (encounter,))
-            connection.execute("DELETE FROM people WHERE encounter = ?", (encounter,))
-            return undone
+            connection.execute("DELETE FROM samples WHERE encounter = ?", (added[0].encounter,))
+            connection.execute("DELETE FROM people WHERE encounter = ?", (added[0].encounter,))
+        return added
 
     def gallery(
         self, encoders: Iterable[Encoder], progress: Callable[[range], Iterable[int]] = iter
@@ -354,9 +361,10 @@ def _consent(connection: sqlite3.Connection, person_id: str) -> frozenset[Modali
     return frozenset(modality for modality, agreed in zip(MODALITIES, row, strict=True) if agreed)
 
 
-def _widen_consent(
+def widen_consent(
     connection: sqlite3.Connection, person_id: str, modalities: Collection[Modality]
 ) -> None:
+    """Record that a person agreed to these modalities as well."""
     before = _consent(connection, person_id)
     if (after := before.union(modalities)) != before:
         connection.execute(

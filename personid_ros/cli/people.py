@@ -1,0 +1,222 @@
+"""List, rename, merge, forget, export and import the people that the robot knows.
+
+A person is given by their full name, or by the ID that `list` shows. The running nodes see each
+change within a second.
+
+Example:
+  personid people list
+  personid people forget "Jane Miller" --yes
+  personid people export everyone.db
+"""
+
+import sys
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable
+from textwrap import dedent
+from typing import Any
+
+from personid_ros.cli import arguments
+from personid_ros.cli.output import print_error, print_json, printable, progress
+from personid_ros.errors import InputError
+from personid_ros.people.names import find_person, split_name
+from personid_ros.people.store import Store
+from personid_ros.values import MODALITIES, Person
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare each sub-command, with its function's docstring as its help."""
+    commands = parser.add_subparsers(metavar="ACTION", required=True)
+
+    def add(action: Callable[[Store, Namespace], None], *, asks: bool = False) -> ArgumentParser:
+        summary, _, rest = (action.__doc__ or "").partition("\n")
+        command = commands.add_parser(
+            action.__name__.strip("_"),
+            help=summary,
+            description=f"{summary}\n{dedent(rest)}",
+            formatter_class=RawDescriptionHelpFormatter,
+        )
+        command.set_defaults(action=action)
+        arguments.add_store(command)
+        arguments.add_json(command)
+        if asks:
+            command.add_argument("--yes", "-y", action="store_true", help="do not ask first")
+        return command
+
+    add(_list)
+    rename = add(_rename)
+    rename.add_argument("person", metavar="NAME")
+    rename.add_argument("name", metavar="NEW_NAME")
+    merge = add(_merge, asks=True)
+    merge.add_argument("keep", metavar="NAME", help="the person who stays")
+    merge.add_argument("duplicate", metavar="DUPLICATE", help="the same person, enrolled again")
+    add(_forget, asks=True).add_argument("person", nargs="+", metavar="NAME")
+    add(_history)
+    add(_undo, asks=True).add_argument("encounter", nargs="?", help="default: the latest")
+    export = add(_export)
+    export.add_argument("file", type=arguments.path, metavar="FILE")
+    export.add_argument("people", nargs="*", metavar="NAME", help="default: everyone")
+    add(_import).add_argument("file", type=arguments.path, metavar="FILE")
+    rebuild = add(_rebuild)
+    arguments.add_backend(rebuild)
+    arguments.add_params_file(rebuild)
+
+
+def run(args: Namespace) -> int:
+    """Run the sub-command."""
+    args.action(Store(args.store), args)
+    return 0
+
+
+def print_person(person: Person, *, as_json: bool, **facts: Any) -> None:
+    """Print one line about a person, which `facts` begin."""
+    if as_json:
+        print_json({"name": person.name, **vars(person), **facts})
+    else:
+        held = [modality for modality in MODALITIES if getattr(person, f"has_{modality}")]
+        kept = " and ".join(held) or "name only"
+        heard = "" if person.typed else "; name learned by ear"
+        columns = [*map(str, facts.values()), person.person_id, f"{person.name} ({kept}{heard})"]
+        print(printable("  ".join(columns)))
+
+
+def _list(store: Store, args: Namespace) -> None:
+    """Show everyone who is enrolled.
+
+    Example:
+      personid people list --json
+    """
+    people = store.people()
+    for person in sorted(people, key=lambda person: person.name.casefold()):
+        print_person(person, as_json=args.json)
+    if not people:
+        print_error(f"nobody is enrolled in {store.path}")
+
+
+def _rename(store: Store, args: Namespace) -> None:
+    """Change a person's name.
+
+    Example:
+      personid people rename "Jayne Millar" "Jane Miller"
+    """
+    person = find_person(store.people(), args.person)
+    renamed = store.rename(person.person_id, *split_name(args.name))
+    print_person(renamed, as_json=args.json, status="renamed")
+
+
+def _merge(store: Store, args: Namespace) -> None:
+    """Join two records of one person, under the first one's name.
+
+    Example:
+      personid people merge "Jane Miller" "Jayne Millar"
+    """
+    people = store.people()
+    keep, duplicate = find_person(people, args.keep), find_person(people, args.duplicate)
+    _confirm(args, f"merge {duplicate.name} into {keep.name}")
+    merged = store.merge(keep.person_id, duplicate.person_id)
+    print_person(merged, as_json=args.json, status="merged")
+
+
+def _forget(store: Store, args: Namespace) -> None:
+    """Erase a person's name, samples and templates.
+
+    Example:
+      personid people forget "Jane Miller" --yes
+    """
+    person = find_person(store.people(), " ".join(args.person))
+    _confirm(args, f"forget {person.name}")
+    print_person(store.forget(person.person_id), as_json=args.json, status="forgotten")
+
+
+def _history(store: Store, args: Namespace) -> None:
+    """Show what the robot learned in each encounter, with the time in UTC.
+
+    Example:
+      personid people history
+    """
+    for entry in store.encounters():
+        change = f"{'enrolled with' if entry.enrolled else 'learned'} {entry.samples} samples"
+        facts = {"time": entry.time, "encounter": entry.encounter, "change": change}
+        print_person(entry.person, as_json=args.json, **facts)
+
+
+def _undo(store: Store, args: Namespace) -> None:
+    """Take back what the robot learned in one encounter.
+
+    Example:
+      personid people undo
+    """
+    entries = store.added_in(args.encounter)
+    steps = [
+        f"forget {entry.person.name}"
+        if entry.enrolled
+        else f"erase {entry.samples} samples of {entry.person.name}"
+        for entry in entries
+    ]
+    _confirm(args, " and ".join(steps))
+    for entry in store.undo(entries[0].encounter):
+        status = "forgotten" if entry.enrolled else "undone"
+        print_person(entry.person, as_json=args.json, status=status)
+
+
+def _export(store: Store, args: Namespace) -> None:
+    """Write people to a new file, for another robot to import.
+
+    Example:
+      personid people export jane.db "Jane Miller"
+    """
+    from personid_ros.people.transfer import export_people
+
+    if not (everyone := store.people()):
+        raise InputError(f"nobody is enrolled in {store.path}")
+    people = [find_person(everyone, name) for name in args.people] or list(everyone)
+    export_people(store, args.file, people, lambda batches: progress(batches, "Exporting"))
+    for person in people:
+        print_person(person, as_json=args.json, status="exported")
+
+
+def _import(store: Store, args: Namespace) -> None:
+    """Add the people of an export, or of another robot's store.
+
+    Example:
+      personid people import jane.db
+    """
+    from personid_ros.people.transfer import import_people, namesakes_of
+
+    imported = import_people(store, args.file, lambda batches: progress(batches, "Importing"))
+    for person, status in imported.items():
+        print_person(person, as_json=args.json, status=status)
+    newcomers = [person for person, status in imported.items() if status == "imported"]
+    for person, other in namesakes_of(newcomers, store.people()):
+        print_error(
+            f"{person.name} was here already; if they are one person, run"
+            f" `personid people merge {other.person_id} {person.person_id}`"
+        )
+
+
+def _rebuild(store: Store, args: Namespace) -> None:
+    """Build the templates for a back end now, rather than when it is first used.
+
+    Example:
+      personid people rebuild --backend neural
+    """
+    encoder_for = arguments.encoders_from(args)
+    for modality in MODALITIES:
+        if any(getattr(person, f"has_{modality}") for person in store.people()):
+            encoder = encoder_for(modality)
+            built = store.count_missing(modality, encoder.key)
+            store.gallery([encoder], lambda samples: progress(samples, "Building templates"))
+            if args.json:
+                print_json({"modality": modality, "encoder": encoder.key, "built": built})
+            else:
+                print(f"{modality}: built {built} templates for {encoder.key}")
+
+
+def _confirm(args: Namespace, deed: str) -> None:
+    if args.yes:
+        return
+    if not sys.stdin.isatty():
+        raise InputError(f"to {deed} for good, add --yes")
+    print(f"Really {printable(deed)}? This cannot be undone. [y/N] ", end="", file=sys.stderr)
+    sys.stderr.flush()
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise InputError("nothing was changed")

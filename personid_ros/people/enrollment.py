@@ -1,0 +1,232 @@
+"""Enrols people from photos, recordings and videos."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+
+from personid_ros.encoder import Encoder
+from personid_ros.errors import InputError
+from personid_ros.people.findings import EncoderFor, Finding
+from personid_ros.people.folders import media_in
+from personid_ros.people.likeness import Means, limits_of, mean_of
+from personid_ros.people.names import name_key, split_name
+from personid_ros.people.screening import screen
+from personid_ros.people.selection import varied
+from personid_ros.people.store import ENROLLED_SAMPLES, Store
+from personid_ros.values import MODALITIES, Floats, Modality, Person, Sample
+
+# The most varied of many samples would be the worst ones, so only the best few compete.
+_SHORTLIST = 3
+
+
+@dataclass
+class Outcome:
+    """How one enrolment went. Without a `person` it failed, and the store is as it was.
+
+    `status` is `enrolled`, `updated`, `unchanged` or `failed`. `errors` and `notes` are lines for
+    the user: what went wrong, and what was left out or deserves a look.
+    """
+
+    name: str
+    status: str = "failed"
+    person: Person | None = None
+    added: int = 0
+    errors: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def enroll_files(
+    store: Store,
+    encoders: Iterable[Encoder],
+    name: str,
+    paths: Iterable[str | PathLike[str]],
+    *,
+    new: bool = False,
+) -> Person:
+    """Enrol one person, or add to them. Raise `InputError` and change nothing if that fails."""
+    by_modality = {encoder.modality: encoder for encoder in encoders}
+
+    def encoder_for(modality: Modality) -> Encoder:
+        if modality not in by_modality:
+            raise InputError(f"there is no {modality} encoder")
+        return by_modality[modality]
+
+    outcome = Enroller(store, encoder_for, new=new).from_files(name, map(Path, paths))
+    if not outcome.person:
+        raise InputError("; ".join(outcome.errors))
+    return outcome.person
+
+
+class Enroller:
+    """Enrols one person after another, each in one transaction, reading the store only once."""
+
+    def __init__(
+        self,
+        store: Store,
+        encoder_for: EncoderFor,
+        *,
+        consent: Collection[Modality] = MODALITIES,
+        new: bool = False,
+        progress: Callable[[range], Iterable[int]] = iter,
+    ) -> None:
+        """Keep only the modalities of `consent`.
+
+        With `new`, everyone is a new person, whoever they resemble or share a name with.
+        """
+        self._store, self._encoder_for, self._consent = store, encoder_for, consent
+        self._new, self._progress = new, progress
+        self._means: dict[Modality, Means] = {}
+        self._people: dict[str, Person] = {}
+        self._named: dict[str, dict[str, Person]] = defaultdict(dict)
+        for person in store.people():
+            self._remember(person)
+
+    def by_name(self, name: str) -> Outcome:
+        """Enrol someone who is to be known by their name alone, unless that name is known."""
+        if not self._new and (namesakes := list(self._named[name_key(name)].values())):
+            return Outcome(name, "unchanged", namesakes[0])
+        self._remember(person := self._store.add(*split_name(name), []))
+        return Outcome(person.name, "enrolled", person)
+
+    def from_files(self, name: str, paths: Iterable[Path]) -> Outcome:
+        """Enrol the person with this name or ID. One unreadable file fails the whole."""
+        files = (file for path in paths for file in (media_in(path) if path.is_dir() else [path]))
+        return self._enroll(name, files, None)
+
+    def from_folders(self, folders: Sequence[Path]) -> Iterator[Outcome]:
+        """Enrol the person of each folder from its readable files. A failure stops no other."""
+        names = {name_key(folder.name) for folder in folders}
+        for folder in folders:
+            yield self._enroll(folder.name, media_in(folder), names)
+
+    def _enroll(self, name: str, files: Iterable[Path], company: Collection[str] | None) -> Outcome:
+        outcome = Outcome(name)
+        try:
+            chosen = self._people.get(name)
+            outcome.name = chosen.name if chosen else " ".join(split_name(name)).strip()
+            screening = screen(files, self._encoder_for, self._consent)
+            outcome.errors += screening.unreadable
+            if not screening.findings and not screening.undecided:
+                outcome.errors += screening.left_out
+                if not outcome.errors:
+                    outcome.errors.append(f"{name}: there is no photo, recording or video")
+                return outcome
+            outcome.notes += (f"left out {line}" for line in screening.left_out)
+            if screening.undecided:
+                outcome.errors.append(screening.undecided)
+            elif company is not None or not screening.unreadable:
+                self._learn(outcome, screening.findings, chosen, company or ())
+        except InputError as error:
+            outcome.errors.append(str(error))
+        return outcome
+
+    def _learn(
+        self,
+        outcome: Outcome,
+        findings: Mapping[Modality, list[Finding]],
+        chosen: Person | None,
+        company: Collection[str],
+    ) -> None:
+        means = {modality: mean_of(found) for modality, found in findings.items()}
+        if chosen and self._verdict(chosen, means) == "apart":
+            raise InputError(f"{chosen.name}: these files are of someone else")
+        known = chosen or (None if self._new else self._namesake(outcome, means))
+        if not self._new:
+            self._check_for_double(outcome, means, known, company)
+        samples = [sample for found in findings.values() for sample in self._pick(found, known)]
+        if known:
+            outcome.added = self._store.add_samples(known.person_id, samples, consent=means)
+            outcome.status = "updated" if outcome.added else "unchanged"
+            outcome.person = self._store.person(known.person_id)
+        else:
+            outcome.person = self._store.add(*split_name(outcome.name), samples)
+            outcome.status, outcome.added = "enrolled", len(samples)
+        self._remember(outcome.person)
+
+    def _pick(self, findings: list[Finding], known: Person | None) -> list[Sample]:
+        first = findings[0].sample
+        most = ENROLLED_SAMPLES[first.modality]
+        best = sorted(findings, key=lambda finding: -finding.merit)[: _SHORTLIST * most]
+        picked = varied([finding.sample for finding in best], most)
+        if not known:
+            return picked
+        # Picking first, and dropping repeats after, makes the same files add nothing twice.
+        self._means_of(first.modality)
+        return varied(picked, most, self._store.templates_of(known.person_id, first.encoder))
+
+    def _namesake(self, outcome: Outcome, means: Mapping[Modality, Floats]) -> Person | None:
+        """Return the enrolled person of this name whom the files do not rule out."""
+        namesakes = list(self._named[name_key(outcome.name)].values())
+        verdicts = {person: self._verdict(person, means) for person in namesakes}
+        possible = [person for person in namesakes if verdicts[person] == "same"]
+        possible = possible or [person for person in namesakes if verdicts[person] != "apart"]
+        if len(possible) > 1:
+            ids = ", ".join(person.person_id for person in possible)
+            raise InputError(f"{outcome.name}: several people have this name; give one ID of {ids}")
+        if namesakes and not possible:
+            outcome.notes.append(
+                f"{outcome.name} is taken for another person than the one enrolled by that name;"
+                " if they are one, run `personid people merge`"
+            )
+        return next(iter(possible), None)
+
+    def _check_for_double(
+        self,
+        outcome: Outcome,
+        means: Mapping[Modality, Floats],
+        known: Person | None,
+        company: Collection[str],
+    ) -> None:
+        for modality, mean in means.items():
+            enrolled, limits = self._means_of(modality), limits_of(self._encoder_for(modality))
+            for person_id in enrolled.above(limits.same, mean):
+                if known and person_id == known.person_id:
+                    break  # Anyone further down is less like these files than their owner is.
+                double = self._person(person_id)
+                # Two folders side by side, or a second modality, say that they are two people.
+                distinct = (
+                    name_key(double.name) in company or self._verdict(double, means) == "apart"
+                )
+                if not distinct or (enrolled.likeness(person_id, mean) or 0) >= limits.beyond_doubt:
+                    raise InputError(
+                        f"{outcome.name}: this {modality} is already enrolled as {double.name};"
+                        " if they are two people, add --new"
+                    )
+                outcome.notes.append(
+                    f"the {modality} of {outcome.name} is much like that of {double.name};"
+                    " if they are one person, run `personid people merge`"
+                )
+                break
+
+    def _verdict(self, person: Person, means: Mapping[Modality, Floats]) -> str:
+        """`apart` if any modality says so, else `same` if any does, else `open`."""
+        verdict = "open"
+        for modality, mean in means.items():
+            limits = limits_of(self._encoder_for(modality))
+            if (cosine := self._means_of(modality).likeness(person.person_id, mean)) is None:
+                continue
+            if cosine < limits.apart:
+                return "apart"
+            if cosine >= limits.same:
+                verdict = "same"
+        return verdict
+
+    def _means_of(self, modality: Modality) -> Means:
+        if modality not in self._means:
+            encoder = self._encoder_for(modality)
+            gallery = self._store.gallery([encoder], self._progress)
+            self._means[modality] = Means(gallery, encoder.key)
+        return self._means[modality]
+
+    def _person(self, person_id: str) -> Person:
+        return self._people.get(person_id) or self._store.person(person_id)
+
+    def _remember(self, person: Person) -> None:
+        self._people[person.person_id] = person
+        self._named[name_key(person.name)][person.person_id] = person
+        for modality, means in self._means.items():
+            key = self._encoder_for(modality).key
+            if len(templates := self._store.templates_of(person.person_id, key)):
+                means.put(person.person_id, templates)

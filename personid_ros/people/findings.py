@@ -1,0 +1,110 @@
+"""The faces and the speech that one file offers for enrolment."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import TypeAlias
+
+from personid_ros.encoder import Encoder
+from personid_ros.errors import InputError
+from personid_ros.media.files import Kind, kind_of, reading
+from personid_ros.values import MODALITIES, SAMPLE_RATE, Modality, Pixels, Sample
+
+# Gives a modality's encoder, so that a model is loaded only if some file needs it.
+EncoderFor: TypeAlias = Callable[[Modality], Encoder]
+
+_MODALITIES_OF: dict[Kind, tuple[Modality, ...]] = {
+    "photo": ("face",),
+    "recording": ("voice",),
+    "video": MODALITIES,
+}
+# A second face narrower than this share of the first is a passer-by or a poster.
+_COMPANION = 0.5
+_FRAME_STEP = 0.4
+_MOST_FRAMES = 24
+_SPEECH_WINDOW = 60 * SAMPLE_RATE
+_MOST_PIECES = 24
+_GOOD_PIECE = 2 * SAMPLE_RATE
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """A sample from a file. `merit` is about 1 for a flawless one, and lower for a hard one."""
+
+    path: Path
+    sample: Sample
+    merit: float
+
+
+class NothingToLearnError(InputError):
+    """A file that could be read, but that shows no one person and holds no speech."""
+
+
+def findings_in(
+    path: Path, encoder_for: EncoderFor, consent: Collection[Modality]
+) -> list[Finding]:
+    """Return what a file offers in the modalities agreed to. Any `InputError` names the file."""
+    if (kind := kind_of(path)) is None:
+        with reading(path):
+            raise InputError("its name is not that of a photo, a recording or a video")
+    wanted = [modality for modality in _MODALITIES_OF[kind] if modality in consent]
+    if not wanted:
+        raise NothingToLearnError(f"{path}: no {_MODALITIES_OF[kind][0]} is to be kept")
+    views = list(islice(_views(path, encoder_for), _MOST_FRAMES)) if "face" in wanted else []
+    found = [faces[0] for faces in views if len(faces) == 1]
+    if 2 * len(found) < len(views):
+        raise NothingToLearnError(f"{path}: it is a group {kind}, with more than one face")
+    if "voice" in wanted and (kind == "recording" or _has(path, "sound")):
+        found += _speech(path, encoder_for)
+    if not found:
+        lacking = " or ".join("face" if modality == "face" else "speech" for modality in wanted)
+        raise NothingToLearnError(f"{path}: no {lacking} was found in it")
+    return found
+
+
+def _views(path: Path, encoder_for: EncoderFor) -> Iterator[list[Finding]]:
+    from personid_ros.media.images import read_photo
+
+    pictures = [read_photo(path)] if kind_of(path) == "photo" else _stills(path)
+    return filter(None, (_faces(path, pixels, encoder_for("face")) for pixels in pictures))
+
+
+def _stills(path: Path) -> Iterator[Pixels]:
+    from personid_ros.media.video import read_frames
+
+    due = 0.0
+    for frame in read_frames(path) if _has(path, "pictures") else ():
+        if frame.stamp >= due:
+            due = frame.stamp + _FRAME_STEP
+            yield frame.decode()
+
+
+def _faces(path: Path, pixels: Pixels, encoder: Encoder) -> list[Finding]:
+    from personid_ros.face.photo import faces_in
+
+    faces = faces_in(encoder, pixels, limit=2)
+    return [
+        Finding(path, face.sample, face.merit)
+        for face in faces
+        if face.box.width >= _COMPANION * faces[0].box.width
+    ]
+
+
+def _speech(path: Path, encoder_for: EncoderFor) -> list[Finding]:
+    from personid_ros.media.audio import read_recording
+    from personid_ros.voice.recording import speech_in
+
+    sound, encoder = read_recording(path), encoder_for("voice")
+    pieces = (
+        Finding(path, piece, min(len(piece.data) / _GOOD_PIECE, 1.0))
+        for start in range(0, len(sound), _SPEECH_WINDOW)
+        for piece in speech_in(encoder, sound[start : start + _SPEECH_WINDOW])
+    )
+    return list(islice(pieces, _MOST_PIECES))
+
+
+def _has(video: Path, stream: str) -> bool:
+    from personid_ros.media.container import streams_in
+
+    return bool(getattr(streams_in(video), stream))

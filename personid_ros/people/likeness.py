@@ -1,0 +1,105 @@
+"""Whether the samples that a user brings are of one person, and whether that person is known."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from personid_ros.encoder import Encoder, unit
+from personid_ros.people.findings import Finding
+from personid_ros.values import Floats, Gallery
+
+
+class Limits(NamedTuple):
+    """Cosines to the mean of a person's samples. Between `apart` and `same` is doubt."""
+
+    hard_apart: float  # Below this, even a hard sample is someone else's.
+    apart: float  # Below this, a good sample is someone else's.
+    same: float  # Above this, the mean of other samples is of the same person.
+    beyond_doubt: float  # Above this, it is so even if the user's folders say otherwise.
+
+
+# `python benchmarks/enrollment.py` counts the errors that these make.
+_LIMITS = {
+    ("neural", "face"): Limits(0.2, 0.42, 0.66, 0.85),
+    ("neural", "voice"): Limits(0.05, 0.35, 0.62, 0.9),
+    ("classic", "face"): Limits(-0.2, 0.0, 0.89, 0.95),
+    ("classic", "voice"): Limits(-0.1, 0.0, 0.6, 0.9),
+}
+_HARD, _GOOD = 0.3, 0.7
+_MOST_SEEDS = 200
+_ROUNDS = 4
+
+
+def limits_of(encoder: Encoder) -> Limits:
+    """Return the limits for this encoder's vectors."""
+    return _LIMITS[encoder.backend, encoder.modality]
+
+
+def mean_of(findings: Sequence[Finding]) -> Floats:
+    """Return the unit mean of these findings' templates."""
+    return unit(np.sum([finding.sample.vector for finding in findings], axis=0))
+
+
+def votes(findings: Sequence[Finding]) -> NDArray[np.float64]:
+    """Share one vote among the findings of each file, so that a long file outvotes no other."""
+    _, files = np.unique([str(finding.path) for finding in findings], return_inverse=True)
+    weights = np.array([max(finding.merit, _HARD) for finding in findings])
+    return np.asarray(weights / np.bincount(files, weights)[files], np.float64)
+
+
+def largest_group(
+    findings: Sequence[Finding], weights: NDArray[np.float64], limits: Limits
+) -> NDArray[np.bool_]:
+    """Mark the findings that are of the person with the most weight."""
+    vectors = np.stack([finding.sample.vector for finding in findings])
+    merits = np.array([finding.merit for finding in findings])
+    apart = np.interp(merits, (_HARD, _GOOD), (limits.hard_apart, limits.apart))
+    seeds = np.flatnonzero(weights)
+    seeds = seeds[:: -(-len(seeds) // _MOST_SEEDS)]
+    support = np.maximum(vectors[seeds] @ vectors.T - limits.apart, 0) @ weights
+    seed = seeds[support.argmax()]
+    group: NDArray[np.bool_] = np.arange(len(findings)) == seed
+    for _ in range(_ROUNDS):
+        # Each is compared with the others alone, or a stranger would vouch for themselves.
+        others = vectors[group].sum(axis=0) - vectors * group[:, None]
+        likeness = np.sum(unit(others) * vectors, axis=1)
+        group = (likeness >= np.minimum(apart, np.median(apart[group]))) & (weights > 0)
+        group[seed] = True
+    return group
+
+
+class Means:
+    """The mean template of each enrolled person, for one encoder."""
+
+    def __init__(self, gallery: Gallery, key: str) -> None:
+        """Start with the people of `gallery`."""
+        templates = gallery.templates[key]
+        owners, starts = np.unique(templates.owners, return_index=True)
+        self._ids = [gallery.people[owner].person_id for owner in owners]
+        self._rows = {person_id: row for row, person_id in enumerate(self._ids)}
+        self._means = templates.vectors
+        if self._ids:
+            self._means = unit(np.add.reduceat(templates.vectors, starts))
+
+    def put(self, person_id: str, templates: Floats) -> None:
+        """Note a person's templates, in place of any earlier ones."""
+        if (row := self._rows.setdefault(person_id, len(self._ids))) == len(self._ids):
+            self._ids.append(person_id)
+        if row == len(self._means):
+            self._means = np.resize(self._means, (2 * row + 1, templates.shape[1]))
+        self._means[row] = unit(templates.sum(axis=0))
+
+    def likeness(self, person_id: str, mean: Floats) -> float | None:
+        """Return the cosine to one person, if they have templates."""
+        row = self._rows.get(person_id)
+        return None if row is None else float(self._means[row] @ mean)
+
+    def above(self, limit: float, mean: Floats) -> list[str]:
+        """Return those whose cosine reaches `limit`, the likest first."""
+        if not self._ids:
+            return []
+        cosines = self._means[: len(self._ids)] @ mean
+        rows = np.flatnonzero(cosines >= limit)
+        return [self._ids[row] for row in rows[np.argsort(-cosines[rows])]]

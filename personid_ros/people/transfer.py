@@ -1,0 +1,126 @@
+"""Moves people between robots. An export is itself a store."""
+
+import sqlite3
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from personid_ros.errors import InputError, StoreError
+from personid_ros.people import packing
+from personid_ros.people.database import check_pages
+from personid_ros.people.names import clean_name, is_person_id, name_key
+from personid_ros.people.store import Store, insert_sample, insert_template, widen_consent
+from personid_ros.values import MODALITIES, Modality, Person
+
+# Few enough that the running nodes never wait long for the lock.
+_PEOPLE_AT_ONCE = 50
+_COLUMNS = """person_id, first_name, last_name, checksum, typed, enrolled_at,
+    face_consent, voice_consent"""
+
+
+class _Record(NamedTuple):
+    row: Sequence[Any]
+    samples: list[tuple[Modality, bytes, dict[str, bytes]]]
+
+
+def export_people(
+    store: Store,
+    path: Path,
+    people: Sequence[Person],
+    progress: Callable[[range], Iterable[int]] = iter,
+) -> None:
+    """Write `people` to a new file, which appears whole or not at all."""
+    if path.exists() or path.is_symlink():
+        raise InputError(f"{path}: already exists, and an export never overwrites a file")
+    try:
+        with tempfile.TemporaryDirectory(prefix=f".{path.name[:50]}.", dir=path.parent) as folder:
+            partial = Store(Path(folder, "partial"))
+            _copy(store, partial, people, progress)
+            partial.path.rename(path)
+    except OSError as error:
+        raise StoreError(f"{path}: {error.strerror}") from None
+
+
+def import_people(
+    store: Store, path: Path, progress: Callable[[range], Iterable[int]] = iter
+) -> dict[Person, str]:
+    """Add the people of an export, and return `imported`, `updated` or `unchanged` for each.
+
+    IDs travel along, so a second import adds nobody twice, and finishes an interrupted one.
+    Someone who is here already keeps the name they have here. A damaged file adds nothing.
+    """
+    if not path.is_file() or not path.stat().st_size:
+        raise InputError(f"{path}: {'is not an export' if path.exists() else 'no such file'}")
+    source = Store(path)
+    people = source.people()
+    with source.database.reading() as connection:
+        check_pages(connection)
+        for person in people:
+            if not is_person_id(person.person_id):
+                raise sqlite3.DatabaseError("an ID is malformed")
+            clean_name(person.first_name, person.last_name)
+            _read(connection, person.person_id)
+    statuses = _copy(source, store, people, progress)
+    return {one: statuses[one.person_id] for one in store.people() if one.person_id in statuses}
+
+
+def namesakes_of(
+    newcomers: Sequence[Person], everyone: Iterable[Person]
+) -> list[tuple[Person, Person]]:
+    """Pair each newcomer with someone of that name who was there before, if there is one."""
+    new = set(newcomers)
+    earlier = {name_key(person.name): person for person in everyone if person not in new}
+    return [(one, earlier[key]) for one in newcomers if (key := name_key(one.name)) in earlier]
+
+
+def _copy(
+    source: Store,
+    target: Store,
+    people: Sequence[Person],
+    progress: Callable[[range], Iterable[int]],
+) -> dict[str, str]:
+    statuses: dict[str, str] = {}
+    for start in progress(range(0, len(people) or 1, _PEOPLE_AT_ONCE)):
+        with source.database.reading() as connection:
+            batch = people[start : start + _PEOPLE_AT_ONCE]
+            records = [_read(connection, person.person_id) for person in batch]
+        with target.database.writing() as connection:
+            statuses |= {one.row[0]: _write(connection, one) for one in records if one}
+    return statuses
+
+
+def _read(connection: sqlite3.Connection, person_id: str) -> _Record | None:
+    query = f"SELECT {_COLUMNS} FROM people WHERE person_id = ?"  # noqa: S608
+    if not (row := connection.execute(query, (person_id,)).fetchone()):
+        return None  # Forgotten since the copy began.
+    record = _Record(row, [])
+    for sample_id, modality, packed, checksum in connection.execute(
+        """SELECT sample_id, modality, data, checksum FROM samples WHERE person_id = ?
+        ORDER BY sample_id""",
+        (person_id,),
+    ):
+        packing.unpack_sample(modality, packed, checksum)
+        templates = connection.execute(
+            "SELECT encoder, vector, checksum FROM templates WHERE sample_id = ?", (sample_id,)
+        )
+        vectors = {key: packing.verified(*stored) for key, *stored in templates}
+        record.samples.append((modality, packed, vectors))
+    return record
+
+
+def _write(connection: sqlite3.Connection, record: _Record) -> str:
+    person_id, changes = record.row[0], connection.total_changes
+    is_new = connection.execute(
+        f"INSERT OR IGNORE INTO people ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",  # noqa: S608
+        record.row,
+    ).rowcount
+    agreed = [modality for modality, yes in zip(MODALITIES, record.row[-2:], strict=True) if yes]
+    widen_consent(connection, person_id, agreed)
+    for modality, packed, vectors in record.samples:
+        if sample_id := insert_sample(connection, person_id, modality, packed, None):
+            for key, vector in vectors.items():
+                insert_template(connection, sample_id, key, vector)
+    if is_new:
+        return "imported"
+    return "updated" if connection.total_changes > changes else "unchanged"
