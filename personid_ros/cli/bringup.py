@@ -1,0 +1,62 @@
+"""Runs the whole graph live, restarting any node that dies, until Ctrl-C.
+
+It starts the same nodes as `ros2 launch personid bringup.launch.py`, with the same arguments.
+
+Example:
+  personid bringup
+  personid bringup image_topic:=/camera/image_raw microphone:=none
+"""
+
+import logging
+import signal
+import textwrap
+import time
+from argparse import ArgumentParser, Namespace
+from dataclasses import fields
+from importlib import import_module
+
+from personid_ros.cli.arguments import add_backend, add_params_file, path
+from personid_ros.graph.launch import LaunchArguments, plan, split_arguments
+from personid_ros.graph.supervisor import Supervisor
+
+_POLL_PERIOD = 0.1
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Take launch arguments, and the options that the other commands have for three of them."""
+    declared = fields(LaunchArguments)
+    words = parser.add_argument("arguments", nargs="*", metavar="NAME:=VALUE", help="see below")
+    words.completer = lambda **_: [f"{field.name}:=" for field in declared]  # type: ignore[attr-defined]
+    parser.add_argument("--store", type=path, metavar="FILE", help="the same as store:=FILE")
+    add_backend(parser)
+    add_params_file(parser)
+    lines = ["launch arguments, with their defaults:"]
+    for field in declared:
+        lines.append(f"  {field.name}:={str(field.default).lower()}")
+        lines.append(textwrap.indent(textwrap.fill(field.metadata["description"], 72), " " * 6))
+    parser.epilog = "\n".join(lines)
+
+
+def run(args: Namespace) -> int:
+    """Start the nodes, and stop them on SIGINT, SIGTERM or SIGHUP."""
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+            signal.signal(number, lambda caught, _: signals.append(caught))
+    flags = {
+        "store": args.store,
+        "params_file": args.params_file,
+        "face_backend": args.backend,
+        "voice_backend": args.backend,
+    }
+    given = {name: str(value) for name, value in flags.items() if value}
+    processes = plan(given | split_arguments(args.arguments))
+    # Without ROS, say so once and not in each process.
+    import_module("personid.msg")
+    with Supervisor(processes) as supervisor:
+        namespace = processes[0].namespace
+        logging.getLogger(__name__).info("The answer will be on /%s/user. Ctrl-C stops.", namespace)
+        while not signals:
+            supervisor.poll()
+            time.sleep(_POLL_PERIOD)
+    return 0

@@ -1,0 +1,160 @@
+"""The launch arguments, and the processes that they ask for, for both launchers."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any, cast
+
+from personid_ros import topics
+from personid_ros.errors import InputError
+from personid_ros.face.options import FaceOptions
+from personid_ros.graph.configuration import load_options, parse_options, unknown_name
+from personid_ros.graph.nodes import (
+    CAMERA,
+    MICROPHONE,
+    NETWORKS,
+    NODES,
+    PERCEPTION,
+    ROS4HRI,
+    CameraOptions,
+    MicrophoneOptions,
+    PeopleOptions,
+)
+from personid_ros.parameter import Options, parameter
+from personid_ros.voice.options import VoiceOptions
+
+RESPAWN_DELAY = 0.2
+
+_GROUPS = {
+    "all": tuple(NODES),
+    "perception": PERCEPTION,
+    "reasoning": tuple(name for name in NODES if name not in PERCEPTION),
+}
+_ROS_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*/?|/?", re.ASCII)
+
+
+def _like(options: type[Options], name: str) -> str:
+    declared = next(field for field in fields(options) if field.name == name)
+    about = declared.metadata
+    return parameter(cast("str", declared.default), about["description"], choices=about["choices"])
+
+
+@dataclass(frozen=True)
+class LaunchArguments(Options):
+    """The arguments of `personid bringup` and of bringup.launch.py."""
+
+    store: str = _like(PeopleOptions, "store")
+    image_topic: str = parameter("", "Take images from this topic, and open no camera.")
+    audio_topic: str = parameter("", "Take audio from this topic, and open no microphone.")
+    camera: str = _like(CameraOptions, "camera")
+    microphone: str = _like(MicrophoneOptions, "microphone")
+    face_backend: str = _like(FaceOptions, "face_backend")
+    voice_backend: str = _like(VoiceOptions, "voice_backend")
+    network: str = parameter(
+        "local",
+        "`local` keeps all ROS traffic on this computer; `subnet` opens it to others.",
+        choices=NETWORKS,
+    )
+    params_file: str = parameter("", "The nodes' parameters, as ROS 2 YAML.")
+    namespace: str = parameter("", "Goes in front of `/personid`.")
+    use_sim_time: bool = parameter(default=False, description="Take the time from `/clock`.")
+    nodes: str = parameter(
+        "all",
+        "The nodes to run on this computer, with commas between: names, `perception` (the "
+        "sensors, the ID nodes and `debug_image`), `reasoning` (the rest) or `all`.",
+    )
+    single_process: bool = parameter(
+        default=False, description="Run the nodes in one process, which takes less memory."
+    )
+    ros4hri: bool = parameter(default=False, description="Also run the `ros4hri` node.")
+
+    def __post_init__(self) -> None:
+        """Refuse names that ROS would refuse later, once in each process."""
+        super().__post_init__()
+        for name in ("image_topic", "audio_topic", "namespace"):
+            if not _ROS_NAME.fullmatch(value := getattr(self, name)):
+                raise InputError(
+                    f"{name} must be words of letters, digits and _ with / between, not {value!r}"
+                )
+
+
+@dataclass(frozen=True)
+class Process:
+    """The command for some nodes. The launcher adds `namespace` to it, the usual ROS way."""
+
+    name: str
+    command: tuple[str, ...]
+    namespace: str
+
+
+def split_arguments(words: Iterable[str]) -> dict[str, str]:
+    """Read `NAME:=VALUE` words. Of two with one name the later wins, as in `ros2 launch`."""
+    given = {}
+    for word in words:
+        name, separator, value = word.partition(":=")
+        if not separator:
+            raise InputError(f"write an argument as NAME:=VALUE, not {word!r}")
+        given[name] = value
+    return given
+
+
+def plan(given: Mapping[str, str]) -> list[Process]:
+    """Check the arguments that were `given` and the parameter file, and list the processes."""
+    declared = [field.name for field in fields(LaunchArguments)]
+    for name in given.keys() - declared:
+        raise unknown_name("launch argument", name, declared)
+    given = {name: value for name, value in given.items() if value.strip()}
+    arguments = parse_options(LaunchArguments, given)
+    parameters = {field.name for spec in NODES.values() for field in fields(spec.options)}
+    options = load_options(
+        Path(arguments.params_file).expanduser() if arguments.params_file else None,
+        {name: value for name, value in given.items() if name in parameters},
+    )
+    names = _chosen(arguments, options)
+    groups = {"personid": names} if arguments.single_process else {name: [name] for name in names}
+    return [_process(label, group, arguments, options) for label, group in groups.items()]
+
+
+def _chosen(arguments: LaunchArguments, options: Mapping[str, Options]) -> list[str]:
+    words = re.findall(r"[^,\s]+", arguments.nodes)
+    for word in set(words) - _GROUPS.keys() - NODES.keys():
+        raise unknown_name("node", word, [*_GROUPS, *NODES])
+    names = {name for word in words for name in _GROUPS.get(word, [word])}
+    for spec, topic in ((CAMERA, arguments.image_topic), (MICROPHONE, arguments.audio_topic)):
+        if topic or getattr(options[spec.name], spec.name).lower() == "none":
+            names.discard(spec.name)
+    if not arguments.ros4hri and ROS4HRI.name not in words:
+        names.discard(ROS4HRI.name)
+    if not names:
+        raise InputError(f"nodes:={arguments.nodes} leaves no node to run")
+    return [name for name in NODES if name in names]
+
+
+def _process(
+    label: str, names: list[str], arguments: LaunchArguments, options: Mapping[str, Options]
+) -> Process:
+    command = [sys.executable, "-m", "personid_ros.nodes", *names]
+    command += ["--network", arguments.network, "--ros-args"]
+    if arguments.use_sim_time:
+        command += ["-p", "use_sim_time:=true"]
+    prefix = arguments.namespace.strip("/")
+    remapped = {topics.IMAGE: arguments.image_topic, topics.AUDIO: arguments.audio_topic}
+    for topic, target in remapped.items():
+        if target:
+            # A relative name is the robot's own, so it is beside `personid` and not under it.
+            parts = [target] if target.startswith("/") else [prefix, target]
+            full = "/".join(filter(None, (part.strip("/") for part in parts)))
+            command += ["-r", f"{topic.name}:=/{full}"]
+    for name in names:
+        defaults = asdict(NODES[name].options())
+        for key, value in asdict(options[name]).items():
+            if value != defaults[key]:
+                command += ["-p", f"{name}:{key}:={_as_yaml(value)}"]
+    return Process(label, tuple(command), f"{prefix}/personid".lstrip("/"))
+
+
+def _as_yaml(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,130 @@
+"""Every node, declared once: the stages, and those that touch devices, the store or other tools."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from personid_ros import topics
+from personid_ros.graph.wiring import FACE_ID, STAGES, VOICE_ID
+from personid_ros.parameter import Options, parameter
+from personid_ros.topics import Topic
+
+DEFAULT_DEVICE = "default"
+NETWORKS = ("local", "subnet")
+# The exit status of a node that the user must mend something for: restarting it cannot help.
+REFUSED = 78
+
+
+@dataclass(frozen=True)
+class SourceOptions(Options):
+    """What `camera` and `microphone` share."""
+
+    loop: bool = parameter(default=False, description="Play a media file again when it ends.")
+
+
+@dataclass(frozen=True)
+class CameraOptions(SourceOptions):
+    """Parameters of `camera`."""
+
+    camera: str = parameter(
+        DEFAULT_DEVICE, "A camera's number or device path, a video, a photo, or `none`."
+    )
+    width: int = parameter(640, "The width in pixels to ask of a device.", within=(160, 4096))
+    height: int = parameter(480, "The height in pixels to ask of a device.", within=(120, 4096))
+    rate: float = parameter(
+        15.0, "Frames a second to ask of a device, or to repeat a photo at.", within=(1.0, 120.0)
+    )
+
+
+@dataclass(frozen=True)
+class MicrophoneOptions(SourceOptions):
+    """Parameters of `microphone`."""
+
+    microphone: str = parameter(
+        DEFAULT_DEVICE, "A microphone's number or part of its name, a media file, or `none`."
+    )
+
+
+@dataclass(frozen=True)
+class PeopleOptions(Options):
+    """Parameters of `people`."""
+
+    store: str = parameter("", "The SQLite file of known people; empty for the user's data folder.")
+
+
+@dataclass(frozen=True)
+class NodeSpec:
+    """One node. `factory` names its class, which takes this spec."""
+
+    name: str
+    description: str
+    factory: str
+    options: type[Options]
+    inputs: tuple[Topic[Any], ...]
+    outputs: tuple[Topic[Any], ...]
+
+
+CAMERA = NodeSpec(
+    "camera",
+    "Publishes a camera's frames, or those of a file.",
+    "personid_ros.nodes.camera:CameraNode",
+    CameraOptions,
+    (),
+    (topics.IMAGE,),
+)
+MICROPHONE = NodeSpec(
+    "microphone",
+    "Publishes a microphone's audio, or that of a file.",
+    "personid_ros.nodes.microphone:MicrophoneNode",
+    MicrophoneOptions,
+    (),
+    (topics.AUDIO,),
+)
+PEOPLE = NodeSpec(
+    "people",
+    "Owns the store, serves the gallery, and learns people.",
+    "personid_ros.nodes.people:PeopleNode",
+    PeopleOptions,
+    (topics.USER, topics.PEOPLE, topics.DIALOGUE, topics.SAMPLES, topics.RESET),
+    (topics.GALLERY, topics.SAMPLE_REQUEST, topics.RESET),
+)
+DEBUG_IMAGE = NodeSpec(
+    "debug_image",
+    "Draws the beliefs on the camera's frames, while someone subscribes.",
+    "personid_ros.nodes.debug_image:DebugImageNode",
+    Options,
+    (topics.IMAGE, topics.PEOPLE, topics.USER),
+    (topics.DEBUG_IMAGE,),
+)
+ROS4HRI = NodeSpec(
+    "ros4hri",
+    "Publishes faces, voices and their matches to persons under `/humans`. Needs `hri_msgs`.",
+    "personid_ros.nodes.ros4hri:Ros4HriNode",
+    Options,
+    (topics.PEOPLE,),
+    (),
+)
+_STAGE_NODES = [
+    NodeSpec(
+        stage.name,
+        stage.description,
+        "personid_ros.nodes.stage_node:StageNode",
+        stage.options,
+        tuple(stage.inputs),
+        stage.outputs,
+    )
+    for stage in STAGES
+]
+
+NODES: Mapping[str, NodeSpec] = {
+    spec.name: spec for spec in (CAMERA, MICROPHONE, *_STAGE_NODES, PEOPLE, DEBUG_IMAGE, ROS4HRI)
+}
+# The nodes without which there is no answer.
+CORE = (*(stage.name for stage in STAGES), PEOPLE.name)
+# The nodes that handle raw images and audio, and so belong on the computer with the sensors.
+PERCEPTION = (CAMERA.name, MICROPHONE.name, FACE_ID.name, VOICE_ID.name, DEBUG_IMAGE.name)
+
+
+def namespace_of(namespace: str) -> str:
+    """Return the full namespace of a graph that was launched with this `namespace` argument."""
+    return "/".join(["", *filter(None, [namespace.strip("/"), "personid"])])

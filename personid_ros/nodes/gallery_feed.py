@@ -1,0 +1,90 @@
+"""Keeps a node's gallery in step with the store, which may be on another computer."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from personid.srv import GetGallery
+
+from personid_ros import topics
+from personid_ros.encoder import Encoder
+from personid_ros.errors import StoreError
+from personid_ros.nodes.convert import from_message, from_tensor, to_tensor
+from personid_ros.nodes.managed import ManagedNode
+from personid_ros.nodes.wire import GET_GALLERY, qos_of, type_of
+from personid_ros.topics import Message
+from personid_ros.values import Gallery
+
+_FIRST_PATIENCE = 1.0
+_LONGEST_PATIENCE = 8.0
+
+
+class GalleryFeed:
+    """Fetches the gallery whenever `people` announces one, while `node` is active.
+
+    Samples that lack a template from `encoder` are encoded here, a batch at a time, and the
+    templates are sent back to be stored.
+    """
+
+    def __init__(
+        self, node: ManagedNode, encoder: Encoder | None, handle: Callable[[Message], None]
+    ) -> None:
+        """Subscribe to the announcements."""
+        self.arrived = False
+        self._node, self._encoder, self._handle = node, encoder, handle
+        self._wanted = False
+        self._call: Any = None
+        self._overdue_at = 0.0
+        self._patience = _FIRST_PATIENCE
+        self._client = node.create_client(GetGallery, GET_GALLERY)
+        topic = topics.GALLERY
+        news = node.create_subscription(type_of(topic), topic.name, self._announced, qos_of(topic))
+        node.while_active.callback(node.destroy_client, self._client)
+        node.while_active.callback(node.destroy_subscription, news)
+        node.while_active.callback(self._give_up)
+        node.add_chore(self._poll)
+
+    def _announced(self, _revision: Any) -> None:
+        # Even a revision that is held already: `people` may have restarted with another store.
+        self._wanted = True
+        self._poll()
+
+    def _poll(self) -> None:
+        if self._call and time.monotonic() > self._overdue_at:
+            # `people` died during the call, or has a very large gallery to send.
+            self._give_up()
+            self._patience = min(2 * self._patience, _LONGEST_PATIENCE)
+        if self._wanted and not self._call and self._client.service_is_ready():
+            self._ask(GetGallery.Request())
+
+    def _give_up(self) -> None:
+        if self._call:
+            self._client.remove_pending_request(self._call)
+        self._call, self._wanted = None, True
+
+    def _ask(self, request: Any) -> None:
+        if self._encoder:
+            request.encoder, request.modality = self._encoder.key, self._encoder.modality
+        self._wanted, self._overdue_at = False, time.monotonic() + self._patience
+        self._call = self._client.call_async(request)
+        self._call.add_done_callback(self._answered)
+
+    def _answered(self, call: Any) -> None:
+        if call is not self._call:
+            return
+        # After an error the call stays open, so it is made again once it is overdue.
+        with self._node.surviving(topics.GALLERY.name):
+            reply = call.result()
+            if not reply.success:
+                raise StoreError(reply.message)
+            if reply.missing and self._encoder:
+                self._node.health.warn("templates", f"building {reply.missing} more templates")
+                vectors = [self._encoder.encode(from_tensor(data)) for data in reply.samples]
+                built = list(map(to_tensor, vectors))
+                self._ask(GetGallery.Request(sample_ids=reply.sample_ids, vectors=built))
+                return
+            gallery = from_message(reply.gallery, Gallery)
+            self._handle(topics.GALLERY(gallery))
+            self._call, self.arrived = None, True
+            self._node.health.facts.update(enrolled=len(gallery.people), revision=gallery.revision)
+            self._poll()

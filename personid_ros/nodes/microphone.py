@@ -1,0 +1,74 @@
+"""The `microphone` node."""
+
+import queue
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from personid_ros.errors import InputError
+from personid_ros.graph.nodes import DEFAULT_DEVICE
+from personid_ros.nodes.sensor_messages import audio_message
+from personid_ros.nodes.source import SourceNode
+from personid_ros.values import SAMPLE_RATE
+
+_CHUNK_SECONDS = 0.064
+_STALL = 2.0
+
+
+class MicrophoneNode(SourceNode):
+    """Publishes `personid/Audio`."""
+
+    def from_device(self, device: str) -> Iterator[Any]:
+        """Read through PortAudio."""
+        try:
+            import sounddevice
+        except OSError as error:
+            raise InputError("PortAudio is missing: install libportaudio2") from error
+        chunks: queue.SimpleQueue[tuple[float, Any]] = queue.SimpleQueue()
+        try:
+            settings = _settings(sounddevice, device)
+            stream = sounddevice.InputStream(
+                **settings,
+                blocksize=round(settings["samplerate"] * _CHUNK_SECONDS),
+                callback=lambda samples, *_: chunks.put((self.now(), samples.copy())),
+            )
+            with closing(stream):
+                stream.start()
+                while True:
+                    end, samples = chunks.get(timeout=_STALL)
+                    yield audio_message(end - _CHUNK_SECONDS, samples, settings["samplerate"])
+        except (sounddevice.PortAudioError, ValueError, queue.Empty) as error:
+            # PortAudio lists the devices only on starting, and sounddevice has no public restart.
+            sounddevice._terminate()  # noqa: SLF001
+            sounddevice._initialize()  # noqa: SLF001
+            cause = " ".join(str(error).split()) or "it has stopped"
+            absent = device == DEFAULT_DEVICE and sounddevice.default.device[0] < 0
+            text = "there is no microphone" if absent else f"microphone {device!r}: {cause}"
+            raise InputError(text) from error
+
+    def from_file(self, path: Path) -> Iterator[Any]:
+        """Play the sound of a recording or a video."""
+        from personid_ros.media.audio import read_sounds, to_int16
+
+        size = round(SAMPLE_RATE * _CHUNK_SECONDS)
+        timed = (
+            (sound.stamp + (start + len(chunk)) / SAMPLE_RATE, chunk)
+            for sound in read_sounds(path)
+            for start in range(0, len(sound.samples), size)
+            for chunk in [sound.samples[start : start + size]]
+        )
+        for end, samples in self.paced(timed):
+            yield audio_message(end - len(samples) / SAMPLE_RATE, to_int16(samples))
+
+
+def _settings(sounddevice: Any, device: str) -> dict[str, Any]:
+    chosen = None if device == DEFAULT_DEVICE else int(device) if device.isdigit() else device
+    about = sounddevice.query_devices(chosen, "input")
+    # Two channels, as the speech may be on either one alone.
+    settings = {"device": chosen, "channels": min(about["max_input_channels"], 2), "dtype": "int16"}
+    try:
+        sounddevice.check_input_settings(**settings, samplerate=SAMPLE_RATE)
+    except sounddevice.PortAudioError:
+        return {**settings, "samplerate": round(about["default_samplerate"])}
+    return {**settings, "samplerate": SAMPLE_RATE}

@@ -1,0 +1,69 @@
+"""Decides how far this process's ROS traffic reaches."""
+
+import os
+import tempfile
+import xml.etree.ElementTree as ET
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import personid
+from rclpy.utilities import get_rmw_implementation_identifier
+
+from personid_ros.errors import PersonIdError
+
+_PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+# A segment is resident in full, and only a process that sends images needs the shipped size.
+_SMALL_SEGMENT = 4 << 20
+
+
+def has_own_profile() -> bool:
+    """Whether the user has set a Fast DDS profile, which is then left alone."""
+    return any(os.environ.get(name) for name in _PROFILE_VARIABLES)
+
+
+@contextmanager
+def reaching(network: str, *, sends_images: bool) -> Iterator[None]:
+    """Set the environment for `local` or `subnet` while ROS and its first node start."""
+    before = dict(os.environ)
+    with tempfile.NamedTemporaryFile(prefix="personid-", suffix=".xml") as profile:
+        if network == "local":
+            os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+            os.environ.pop("ROS_STATIC_PEERS", None)
+        else:
+            os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SUBNET"
+        os.environ.pop("ROS_LOCALHOST_ONLY", None)
+        if network == "local" and os.environ.get("ROS_DISTRO") == "humble":
+            os.environ["ROS_LOCALHOST_ONLY"] = "1"
+        if "fastrtps" in get_rmw_implementation_identifier() and not has_own_profile():
+            _profile(network, sends_images=sends_images).write(profile.name)
+            os.environ.update(dict.fromkeys(_PROFILE_VARIABLES, profile.name))
+            if network == "local":
+                # LOCALHOST would add a socket on every interface, which answers any computer
+                # that names this one as a static peer.
+                os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SYSTEM_DEFAULT"
+        try:
+            yield
+        finally:
+            for name in os.environ.keys() - before.keys():
+                del os.environ[name]
+            os.environ.update(before)
+
+
+def shipped_profile() -> Path:
+    """Return config/fastdds.xml, which is installed under the same prefix as the messages."""
+    for prefix in Path(personid.__file__).parents:
+        if (path := prefix / "share/personid/config/fastdds.xml").is_file():
+            return path
+    raise PersonIdError("share/personid/config/fastdds.xml is missing: install personid again")
+
+
+def _profile(network: str, *, sends_images: bool) -> "ET.ElementTree[ET.Element]":
+    tree = ET.parse(shipped_profile())  # noqa: S314 - our own file
+    for element in tree.iter():
+        element.tag = element.tag.rpartition("}")[2]
+        if element.tag == "participant":
+            element.set("is_default_profile", str(element.get("profile_name") == network).lower())
+        if element.tag == "segment_size" and not sends_images:
+            element.text = str(_SMALL_SEGMENT)
+    return tree

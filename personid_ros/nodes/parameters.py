@@ -1,0 +1,44 @@
+"""Declares an `Options` class as a node's ROS parameters."""
+
+from collections.abc import Mapping
+from dataclasses import Field, fields
+from typing import Any
+
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rclpy.exceptions import InvalidParameterTypeException, InvalidParameterValueException
+
+from personid_ros.errors import InputError
+from personid_ros.parameter import Options
+
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number like 1.0", str: "text"}
+
+
+def declare(node: Any, kind: type[Options]) -> None:
+    """Declare each field with its description and range. A bad override raises `InputError`."""
+    for field in fields(kind):
+        try:
+            node.declare_parameter(field.name, field.default, _descriptor(field))
+        except InvalidParameterTypeException as error:  # noqa: PERF203
+            raise InputError(f"{field.name} must be {_KINDS[type(field.default)]}") from error
+        except InvalidParameterValueException as error:
+            low, high = field.metadata["within"]
+            raise InputError(f"{field.name} must be from {low} to {high}") from error
+
+
+def read(node: Any, kind: type[Options], changes: Mapping[str, object] | None = None) -> Options:
+    """Return the node's options as they are, or as they would be after `changes`."""
+    values = {field.name: node.get_parameter(field.name).value for field in fields(kind)}
+    return kind(**{**values, **(changes or {})})
+
+
+def _descriptor(field: Field[Any]) -> Any:
+    descriptor = ParameterDescriptor(description=field.metadata["description"])
+    if choices := field.metadata["choices"]:
+        descriptor.additional_constraints = f"One of: {', '.join(choices)}"
+    if within := field.metadata["within"]:
+        low, high = map(type(field.default), within)
+        if isinstance(field.default, float):
+            descriptor.floating_point_range = [FloatingPointRange(from_value=low, to_value=high)]
+        else:
+            descriptor.integer_range = [IntegerRange(from_value=low, to_value=high)]
+    return descriptor

@@ -1,0 +1,121 @@
+"""The `people` node: the store's services, and learning."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from personid.msg import GalleryRevision
+
+from personid_ros import topics
+from personid_ros.errors import InputError, PersonIdError
+from personid_ros.graph.nodes import NodeSpec, PeopleOptions
+from personid_ros.nodes.convert import from_tensor, to_message, to_tensor
+from personid_ros.nodes.enroll_server import EnrollServer
+from personid_ros.nodes.managed import ManagedNode
+from personid_ros.nodes.wire import SERVICES
+from personid_ros.people import learning
+from personid_ros.people.store import Store
+from personid_ros.topics import Message
+from personid_ros.values import MODALITIES, Reset
+
+
+class PeopleNode(ManagedNode):
+    """Announces each change of the store, whether it or the command line made it."""
+
+    _store: Store
+    _learner: learning.Learner
+
+    def __init__(self, spec: NodeSpec) -> None:
+        """Offer the `Enroll` action."""
+        super().__init__(spec)
+        self._enrollments = EnrollServer(self, self._announce)
+        self._announced: int | None = None
+        self._enrolled: frozenset[str] = frozenset()
+
+    def configure(self, options: PeopleOptions) -> None:
+        """Open the store, and refuse one that cannot be read."""
+        self._store = Store(options.store)
+        self._enrolled = frozenset(person.person_id for person in self._store.people())
+
+    def activate(self) -> None:
+        """Offer the services, and start following the graph."""
+        self._learner = learning.Learner(self._store)
+        self._enrollments.use(self._learner)
+        self.while_active.callback(self._enrollments.use, None)
+        for name, kind in SERVICES.items():
+            service = self.create_service(
+                kind, name, partial(self._serve, getattr(self, f"_{name}"))
+            )
+            self.while_active.callback(self.destroy_service, service)
+        for topic in self.spec.inputs:
+            self.listen(topic, self._receive)
+        self.every(learning.TICK_PERIOD, self._tick)
+        self._announced = None
+        self._announce()
+
+    def _receive(self, message: Message) -> None:
+        self.send(getattr(self._learner, learning.INPUTS[message.topic])(message.value))
+        self._enrollments.follow()
+
+    def _tick(self) -> None:
+        self.send(self._learner.tick(self.now()))
+        self._enrollments.follow()
+        self._announce()
+
+    def _announce(self) -> None:
+        if (revision := self._store.revision()) == self._announced:
+            return
+        enrolled = frozenset(person.person_id for person in self._store.people())
+        self.outputs[topics.GALLERY].publish(GalleryRevision(revision=revision))
+        if self._enrolled - enrolled:
+            # Someone was forgotten, and any node may hold their samples, ID or spoken name.
+            self.send([topics.RESET(Reset(self.now()))])
+        self._announced, self._enrolled = revision, enrolled
+        self.health.facts.update(enrolled=len(enrolled), revision=revision)
+
+    def _serve(self, work: Callable[[Any, Any], None], request: Any, reply: Any) -> Any:
+        with self.surviving("service"):
+            try:
+                work(request, reply)
+            except PersonIdError as error:
+                reply.message = str(error)
+            else:
+                reply.success = True
+                self._announce()
+        return reply
+
+    def _list_people(self, _request: Any, reply: Any) -> None:
+        reply.people = [to_message(person) for person in self._store.people()]
+
+    def _rename_person(self, request: Any, _reply: Any) -> None:
+        self._store.rename(request.person_id, request.first_name, request.last_name)
+
+    def _merge_people(self, request: Any, _reply: Any) -> None:
+        self._store.merge(request.keep_id, request.merge_id)
+
+    def _forget_person(self, request: Any, _reply: Any) -> None:
+        self._store.forget(request.person_id)
+
+    def _undo_learning(self, request: Any, reply: Any) -> None:
+        reply.people = [to_message(entry.person) for entry in self._store.undo(request.encounter)]
+
+    def _get_gallery(self, request: Any, reply: Any) -> None:
+        key, modality = request.encoder, request.modality
+        if key and modality not in MODALITIES:
+            raise InputError(f"modality must be one of {', '.join(MODALITIES)}")
+        if len(request.sample_ids) != len(request.vectors):
+            raise InputError("each of sample_ids needs one of vectors")
+        before = self._store.revision()
+        if request.vectors:
+            vectors = map(from_tensor, request.vectors)
+            self._store.put_templates(key, dict(zip(request.sample_ids, vectors, strict=True)))
+        after = max(request.sample_ids, default=0)
+        if not (batch := self._store.missing(modality, key, after=after) if key else []):
+            reply.gallery = to_message(self._store.read_gallery([key] if key else []))
+            return
+        reply.sample_ids = [sample.sample_id for sample in batch]
+        reply.samples = [to_tensor(sample.data) for sample in batch]
+        reply.missing = self._store.count_missing(modality, key)
+        if request.vectors and self._announced == before == self._store.revision() - 1:
+            # Otherwise every node would fetch the whole gallery after each batch.
+            self._announced = before + 1

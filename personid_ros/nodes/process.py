@@ -1,0 +1,97 @@
+"""One process of the graph: starts its nodes, spins them, and stops them on a signal."""
+
+import argparse
+import gc
+import logging
+import os
+import signal
+from contextlib import suppress
+from pkgutil import resolve_name
+from typing import Any
+
+import rclpy
+from rclpy.clock import Clock, ClockType
+from rclpy.signals import SignalHandlerOptions
+from rclpy.utilities import remove_ros_args
+
+from personid_ros import topics
+from personid_ros.errors import PersonIdError
+from personid_ros.graph.nodes import NETWORKS, NODES, REFUSED
+from personid_ros.nodes.managed import ManagedNode
+from personid_ros.nodes.network import reaching
+
+_STOP_PERIOD = 0.25
+
+
+def run(argv: list[str]) -> int:
+    """Run the nodes that `argv` names until a signal comes, and return the exit status."""
+    parser = argparse.ArgumentParser("python -m personid_ros.nodes")
+    parser.add_argument("nodes", nargs="+", choices=NODES, metavar="NODE")
+    parser.add_argument("--network", choices=NETWORKS, default="local")
+    args = parser.parse_args(remove_ros_args(argv)[1:])
+    specs = [NODES[name] for name in args.nodes]
+    logger = rclpy.logging.get_logger(args.nodes[0] if len(specs) == 1 else "personid")
+    logging.getLogger().addHandler(_RosLog(logger))
+    logging.getLogger("personid_ros").setLevel(logging.INFO)
+    images = any(topic.kind is topics.IMAGE.kind for spec in specs for topic in spec.outputs)
+    try:
+        with reaching(args.network, sends_images=images):
+            rclpy.init(args=argv, signal_handler_options=SignalHandlerOptions.NO)
+            nodes = [resolve_name(spec.factory)(spec) for spec in specs]
+        for node in nodes:
+            node.start()
+    except PersonIdError as error:
+        logger.error(str(error))  # noqa: TRY400 - one line, with no traceback
+        return REFUSED
+    # The libraries' objects live for good, and a full collection of them stalls a frame.
+    gc.freeze()
+    _spin(nodes)
+    return 0
+
+
+def _spin(nodes: list[ManagedNode]) -> None:
+    executor = _executor()
+    stop = rclpy.Future()
+    signals: list[int] = []
+    # A handler may run in the middle of a write to the store, so it only leaves a note.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda caught, _: signals.append(caught))
+    launcher = os.environ.get("PERSONID_LAUNCHER")
+
+    def check() -> None:
+        if signals or (launcher and launcher != str(os.getppid())):
+            stop.set_result(None)
+
+    nodes[0].create_timer(_STOP_PERIOD, check, clock=Clock(clock_type=ClockType.STEADY_TIME))
+    for node in nodes:
+        executor.add_node(node)
+    executor.spin_until_future_complete(stop)
+    for node in nodes:
+        node.on_shutdown(None)
+    executor.shutdown()
+    for node in nodes:
+        node.destroy_node()
+    rclpy.shutdown()
+
+
+def _executor() -> Any:
+    with suppress(ImportError):
+        from rclpy.experimental import EventsExecutor
+
+        return EventsExecutor()
+    return rclpy.executors.SingleThreadedExecutor()
+
+
+class _RosLog(logging.Handler):
+    """Sends the library's log to ROS's."""
+
+    def __init__(self, logger: Any) -> None:
+        super().__init__()
+        self._logger = logger
+
+    def emit(self, record: logging.LogRecord) -> None:
+        # rclpy refuses two severities from one line of code.
+        if record.levelno >= logging.WARNING:
+            self._logger.warning(record.getMessage())
+        else:
+            self._logger.info(record.getMessage())

@@ -1,0 +1,157 @@
+"""Subscribes to a camera or a microphone, whatever its message type and reliability."""
+
+import time
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
+
+from personid_ros import topics
+from personid_ros.errors import InputError
+from personid_ros.graph.timeline import Timeline
+from personid_ros.media import messages
+from personid_ros.nodes.managed import ManagedNode
+from personid_ros.nodes.wire import qos_of
+from personid_ros.topics import Message, Topic
+
+_SILENCE = 5.0
+_LOOK_PERIOD = 1.0
+_LONGEST_WAIT = 0.3
+
+
+class SensorFeed:
+    """Follows the publishers of `IMAGE` or `AUDIO`, and hands on their values.
+
+    A reliable reader gets nothing from a best-effort publisher, and a best-effort reader loses
+    most large images, so the subscription is made to match and made anew when they change.
+    """
+
+    def __init__(
+        self, node: ManagedNode, topic: Topic[Any], handle: Callable[[Message], None]
+    ) -> None:
+        """Stay unsubscribed until `poll` finds a publisher."""
+        self._node, self._topic, self._handle = node, topic, handle
+        self._types = messages.IMAGE_TYPES if topic is topics.IMAGE else messages.AUDIO_TYPES
+        self._name: str = node.resolve_topic_name(topic.name)
+        self._subscriptions: list[Any] = []
+        self._matched: tuple[str, bool] | None = None
+        self._timeline = Timeline()
+        self._decoder = messages.AudioDecoder()
+        self._heard_at = self._looked_at = time.monotonic()
+        self._sequence = self._received = self._lost = 0
+        node.health.facts[f"{topic.name} topic"] = self._name
+
+    def poll(self) -> None:
+        """Match the topic's publishers, and warn if it is silent."""
+        now = time.monotonic()
+        facts = self._node.health.facts
+        facts[f"{self._topic.name} received"] = self._received
+        facts[f"{self._topic.name} lost"] = self._lost
+        if self._received and now - self._heard_at < _LOOK_PERIOD:
+            return
+        self._match()
+        if now - self._heard_at > _SILENCE and now - self._looked_at > _LOOK_PERIOD:
+            self._looked_at = now
+            self._warn_of_silence()
+
+    def close(self) -> None:
+        """Unsubscribe, until the next `poll`."""
+        while self._subscriptions:
+            self._node.destroy_subscription(self._subscriptions.pop())
+        self._matched, self._sequence, self._received = None, 0, 0
+        self._heard_at = time.monotonic()
+
+    def _match(self) -> None:
+        publishers = self._node.get_publishers_info_by_topic(self._name)
+        usable = [each for each in publishers if each.topic_type in self._types]
+        if publishers and not usable:
+            accepted = ", ".join(self._types)
+            raise InputError(f"{self._name} is {publishers[0].topic_type}, not one of {accepted}")
+        if not usable:
+            return
+        kind = usable[-1].topic_type
+        reliable = all(
+            each.qos_profile.reliability == ReliabilityPolicy.RELIABLE
+            for each in usable
+            if each.topic_type == kind
+        )
+        if (kind, reliable) != self._matched:
+            self._subscribe(kind, reliable=reliable)
+
+    def _subscribe(self, kind: str, *, reliable: bool) -> None:
+        self.close()
+        self._decoder = messages.AudioDecoder()
+        policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
+        qos = QoSProfile(depth=qos_of(self._topic).depth, reliability=policy)
+        # Humble has no message info; later versions pass it to a callback that requires it.
+        receive = self._receive if hasattr(Subscription, "CallbackType") else self._receive_bare
+        subscribe = self._node.create_subscription
+        self._subscriptions.append(subscribe(_message_class(kind), self._topic.name, receive, qos))
+        if kind.startswith("audio_common_msgs/msg/AudioData"):
+            # audio_capture describes its bytes on `audio_info`, beside the audio.
+            beside = f"{self._name.rpartition('/')[0]}/audio_info"
+            info = _message_class(messages.AUDIO_INFO_TYPE)
+            self._subscriptions.append(subscribe(info, beside, self._describe, qos))
+        self._matched = (kind, reliable)
+
+    def _describe(self, info: Any) -> None:
+        with self._node.surviving("audio_info"):
+            self._decoder.describe(info)
+
+    def _receive_bare(self, message: Any) -> None:
+        self._receive(message, {})
+
+    def _receive(self, message: Any, info: dict[str, Any]) -> None:
+        self._heard_at = time.monotonic()
+        self._received += 1
+        self._node.health.count(self._topic.name)
+        sequence = info.get("publication_sequence_number") or 0
+        if 0 < self._sequence < sequence - 1:
+            self._lose(sequence - 1 - self._sequence)
+        self._sequence = sequence
+        stamp, now = messages.stamp_of(message), self._node.now()
+        with self._node.surviving(self._topic.name):
+            if self._topic is topics.AUDIO:
+                sound = self._timeline.place_sound(self._decoder.decode(message), stamp, now)
+                if sound.samples.size:
+                    self._handle(self._topic(sound))
+            elif (arrived := info.get("received_timestamp")) and (
+                time.time() - arrived / 1e9 > _LONGEST_WAIT
+            ):
+                self._lose(1)
+            else:
+                self._handle(
+                    self._topic(messages.to_frame(message, self._timeline.place(stamp, now)))
+                )
+
+    def _lose(self, count: int) -> None:
+        self._lost += count
+        self._node.health.warn(
+            "lost", f"{self._lost} messages on {self._name} were lost or too old"
+        )
+
+    def _warn_of_silence(self) -> None:
+        ours = self._node.resolve_topic_name(topics.DEBUG_IMAGE.name)
+        others = [
+            name
+            for name, types in self._node.get_topic_names_and_types()
+            if name not in (self._name, ours) and set(types) & set(self._types)
+        ]
+        kind = self._topic.name
+        text = (
+            f"nothing arrives on {self._name}; other {kind} topics: {', '.join(others) or 'none'}. "
+            f"Choose one with {kind}_topic:=NAME; one on another computer needs network:=subnet"
+        )
+        # With no such sensor on the robot, and none asked for, silence is no news for the log.
+        asked_for = self._name != self._node.resolve_topic_name(kind, only_expand=True)
+        self._node.health.warn("silence", text, log=asked_for or bool(others))
+
+
+def _message_class(kind: str) -> Any:
+    package, _, name = kind.split("/")
+    try:
+        return getattr(import_module(f"{package}.msg"), name)
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"{kind} is not installed here: source its workspace first") from error

@@ -1,0 +1,31 @@
+"""Builds the messages that carry frames and audio."""
+
+import array
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from personid.msg import Audio
+from sensor_msgs.msg import Image
+
+from personid_ros.nodes.convert import to_header
+from personid_ros.values import SAMPLE_RATE, Pixels
+
+
+def image_message(stamp: float, pixels: Pixels) -> Any:
+    """Return a `bgr8` image."""
+    height, width, channels = pixels.shape
+    # Any other container is checked byte by byte in Python, on Humble.
+    data = array.array("B")
+    data.frombytes(np.ascontiguousarray(pixels).data.cast("B"))
+    step = width * channels
+    return Image(
+        header=to_header(stamp), height=height, width=width, encoding="bgr8", step=step, data=data
+    )
+
+
+def audio_message(stamp: float, samples: NDArray[np.int16], rate: int = SAMPLE_RATE) -> Any:
+    """Return a `personid/Audio`. `samples` is mono, or has a column for each channel."""
+    channels = samples.shape[1] if samples.ndim > 1 else 1
+    data = array.array("h", samples.tobytes())
+    return Audio(header=to_header(stamp), sample_rate=rate, channels=channels, samples=data)

@@ -1,0 +1,80 @@
+"""The node around any stage."""
+
+from personid_ros import topics
+from personid_ros.graph.runner import Runner
+from personid_ros.graph.wiring import STAGES
+from personid_ros.nodes.gallery_feed import GalleryFeed
+from personid_ros.nodes.managed import ManagedNode
+from personid_ros.parameter import Options
+from personid_ros.topics import Message
+from personid_ros.values import FaceTracks, Frame, NBest, Reset, Scene, Sound, Turn
+
+# These describe the present, so they are worth nothing once they are old.
+_OBSERVATIONS = (NBest, FaceTracks, Turn, Scene)
+_OLDEST = 3.0
+
+
+class StageNode(ManagedNode):
+    """Subscribes to a stage's inputs, ticks it, and publishes what it returns."""
+
+    _runner: Runner | None = None
+    _gallery: GalleryFeed | None = None
+
+    def configure(self, options: Options) -> None:
+        """Build the stage, which loads its models."""
+        spec = next(stage for stage in STAGES if stage.name == self.spec.name)
+        self._runner = Runner(spec, spec.build(options))
+
+    def activate(self) -> None:
+        """Connect each input that the wiring gives the stage."""
+        runner = self._running()
+        encoder = getattr(runner.stage, "encoder", None)
+        if encoder:
+            self.health.facts["backend"] = encoder.backend
+        for topic in self.spec.inputs:
+            if topic is topics.GALLERY:
+                self._gallery = GalleryFeed(self, encoder, self._receive)
+            elif topic in (topics.IMAGE, topics.AUDIO):
+                from personid_ros.nodes.sensor_feed import SensorFeed
+
+                feed = SensorFeed(self, topic, self._receive)
+                self.add_chore(feed.poll)
+                self.while_active.callback(feed.close)
+            else:
+                self.listen(topic, self._receive)
+        self.every(runner.spec.tick_period, lambda: self.send(runner.tick(self.now())))
+        # The last word of a node that stops is that nobody is present.
+        self.while_active.callback(lambda: self._receive(topics.RESET(Reset(self.now()))))
+
+    def clean_up(self) -> None:
+        """Drop the stage and its models."""
+        self._runner = self._gallery = None
+
+    def waiting_for(self) -> str:
+        """Name the gallery, or else the nodes that read this one's outputs."""
+        return "the gallery from `people`" if self._lacks_gallery() else super().waiting_for()
+
+    def _running(self) -> Runner:
+        assert self._runner  # noqa: S101 - the lifecycle configures before it activates
+        return self._runner
+
+    def _lacks_gallery(self) -> bool:
+        return self._gallery is not None and not self._gallery.arrived
+
+    def _receive(self, message: Message) -> None:
+        value, now = message.value, self.now()
+        observation = isinstance(value, _OBSERVATIONS)
+        # Without a gallery, everyone who is enrolled would be called a stranger.
+        if self._lacks_gallery() and (observation or isinstance(value, Frame | Sound)):
+            return
+        if observation and now - value.stamp > _OLDEST:
+            self.health.warn(
+                "late",
+                f"dropped {message.topic.name} from {now - value.stamp:.0f} s ago: the network "
+                "stalled, or the clocks of two computers differ",
+            )
+            return
+        results = self._running().receive(message, now)
+        self.send(results)
+        if results and hasattr(value, "stamp"):
+            self.health.took(self.now() - value.stamp)
