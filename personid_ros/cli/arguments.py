@@ -1,5 +1,6 @@
 """The arguments that several commands share."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from functools import cache
@@ -8,6 +9,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from personid_ros.encoder import Encoder
+from personid_ros.errors import InputError
 from personid_ros.models.options import BACKENDS
 from personid_ros.parameter import Options
 from personid_ros.values import Modality
@@ -15,7 +17,17 @@ from personid_ros.values import Modality
 
 def path(text: str) -> Path:
     """Read a path. The shell leaves the `~` in `--store=~/people.db` to us."""
-    return Path(text).expanduser()
+    return Path(os.path.expanduser(text))  # noqa: PTH111 - Path.expanduser raises on `~$draft`
+
+
+def report_path(text: str) -> Path:
+    """Read a report's path, and refuse a wrong one before the work and not after it."""
+    report = path(text)
+    if report.suffix.lower() not in {".html", ".htm"}:
+        raise InputError(f"{report}: a report's name must end in .html")
+    if not report.parent.is_dir():
+        raise InputError(f"{report}: its folder does not exist")
+    return report
 
 
 def add_store(parser: ArgumentParser) -> None:
