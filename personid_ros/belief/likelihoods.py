@@ -22,8 +22,11 @@ NAME_CONFIDENCE = {Way.SPOKEN: 0.8, Way.SPELLED: 0.9, Way.CONFIRMED: 1.0}
 TYPED_TRUST, EAR_TRUST = 1.0, 0.8
 # An enrolled person's name is less likely than a stranger's to be outside the vocabulary.
 UNKNOWN_WORD = 0.25
+# Against a person's own "no", their face and voice keep at most these odds over a stranger's,
+# before the blacklist. Otherwise a look-alike could never be anyone else.
+REJECTED_ODDS = 5.0
 # What agreeing to an enrolled person's whole name adds to the evidence of its parts.
-CONFIRMATION = 300.0
+CONFIRMATION = 1000.0
 # How often the name given is another enrolled person's: a namesake, a joke, or the error of a
 # recogniser that knows only those names. It caps what names can prove.
 BORROWED, BORROWED_IF_CONFIRMED = 0.02, 0.002

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -30,7 +30,8 @@ class Match(IntEnum):
     SAME = 4
 
 
-_LOOSE, _CLOSE = 0.55, 0.72
+# The least similarity of spelling and consonants for two grades.
+_LOOSE, _CLOSE = 0.551, 0.721
 _DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _ACCENTS = re.compile("[\u02b0-\u036f]")
 _LATIN = re.compile("[\u00c0-\u02af]+")
@@ -45,6 +46,8 @@ def fold(text: str) -> str:
     >>> fold("Zoë O'Brien-Sø"), fold("Z O E"), fold("Иван")
     ('zoeobrienso', 'zoe', 'иван')
     """
+    if text.isascii() and text.isalnum():
+        return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
     plain = _LATIN.sub(lambda letters: anyascii(letters[0]).lower(), bare)
     return "".join(letter for letter in plain if unicodedata.category(letter)[0] in "LMN")
@@ -73,7 +76,7 @@ class Name:
     def of(cls, text: str) -> Name:
         """Prepare `text`, which may be typed, spoken or spelled letter by letter."""
         key = fold(text)
-        latin = key if key.isascii() else fold(anyascii(unicodedata.normalize("NFC", key)))
+        latin = fold(anyascii(unicodedata.normalize("NFC", key)))
         consonants = jellyfish.metaphone(latin)
         spellings = {key}
         if not text.isascii():
@@ -107,7 +110,12 @@ class NameIndex:
         row_of = {text: row for row, text in enumerate(self.texts)}
         self.rows: Indices = np.array([row_of[text] for text in texts], dtype=np.intp)
         self.missing = np.array([not name.key for name in self.names], dtype=bool)
-        self._outlines = [name.outline for name in self.names]
+        outlines = [name.outline for name in self.names]
+        self._outlines = np.array(outlines, dtype=object)
+        self._lengths = np.array([len(outline) for outline in outlines], dtype=np.int16)
+        self._letters = np.zeros((128, len(outlines)), dtype=np.int16)
+        letters = np.frombuffer("".join(outlines).encode(), dtype=np.uint8)
+        np.add.at(self._letters, (letters, np.repeat(np.arange(len(outlines)), self._lengths)), 1)
         self._holders: dict[str, list[int]] = defaultdict(list)
         for row, name in enumerate(self.names):
             for form in (*name.spellings, name.sound, *name.words):
@@ -115,15 +123,23 @@ class NameIndex:
 
     def of(self, person: int) -> Name:
         """Return the name of the person at this index."""
-        return self.names[self.rows[person]]
+        return self.names[int(self.rows[person])]
 
     def match(self, name: Name) -> Indices:
         """Do `name.match` for each distinct name."""
+        # Shared letters bound the similarity, which rules out most names at little cost.
+        shared = np.zeros(len(self.names), dtype=np.int16)
+        for letter, count in Counter(name.outline.encode()).items():
+            shared += np.minimum(self._letters[letter], count)
+        rows = np.flatnonzero(shared >= (self._lengths + len(name.outline)) * (_LOOSE / 2))
         similarity = process.cdist(
-            [name.outline], self._outlines, scorer=Indel.normalized_similarity, dtype=np.float64
+            [name.outline],
+            self._outlines[rows].tolist(),
+            scorer=Indel.normalized_similarity,
+            dtype=np.float64,
         )[0]
-        grades: Indices = (similarity > _LOOSE).astype(np.intp) + (similarity > _CLOSE)
-        grades[self.missing] = Match.OTHER
+        grades: Indices = np.zeros(len(self.names), dtype=np.intp)
+        grades[rows] = np.searchsorted([_LOOSE, _CLOSE], similarity)
         for form in (*name.spellings, name.sound, *name.words):
             for row in self._holders.get(form, ()):
                 grades[row] = name.match(self.names[row])

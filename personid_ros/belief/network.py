@@ -23,7 +23,8 @@ from personid_ros.belief.roster import PARTS
 from personid_ros.belief.testimony import Testimony
 from personid_ros.values import LIST_LENGTH, NBest
 
-_PART_NODES = ("FirstName", "LastName")
+# Nodes are numbers: pgmpy orders them by hash, and that of a string differs from run to run.
+_FIRST_NAME, _LAST_NAME, _NAME, _ID = range(4)
 # Evidence beyond this changes no probability, and would overflow.
 _STRONGEST = 300.0
 
@@ -54,17 +55,22 @@ class Network:
         """Group the people whom no evidence tells apart, and weigh the names for each group."""
         self._roster = roster = testimony.roster
         self._calibrated = testimony.variant.calibrated
+        self._open_set = options.open_set
         self._stranger_prior = stranger_prior(testimony, options)
         parts = [_NamePart(testimony, part) for part in PARTS if testimony.heard[part]]
-        codes = roster.modalities + 4 * roster.typed + 8 * testimony.rejected
-        codes += 16 * testimony.confirmed
+        traits = roster.modalities.copy()
+        for bit, trait in enumerate((roster.typed, testimony.rejected, testimony.confirmed), 2):
+            traits += trait.view(np.int8) * np.int8(1 << bit)
+        codes = traits.astype(np.intp)
         for part in parts:
             codes = codes * part.states + part.state_of
         self._group_of, members, self._sizes = _group(codes)
         self._modalities = roster.modalities[members]
+        cap = np.log(edges.REJECTED_ODDS * max(len(roster.people), 1))
+        self._caps = np.where(testimony.rejected[members], cap, _STRONGEST)
         self._members: dict[int, list[int]] = {}
 
-        by_name = _factor(["Name"], name_verdicts(testimony, members))
+        by_name = _factor([_NAME], name_verdicts(testimony, members))
         for part in parts:
             by_name.product(part.message(members))
         # P(Name|ID) is the same mixture for everyone, so it needs no table.
@@ -86,17 +92,17 @@ class Network:
         face = np.concatenate([face, (self._modalities & 1) * nbest.face_rest])
         voice = np.concatenate([voice, (self._modalities >> 1) * nbest.voice_rest])
         if self._calibrated:
-            mmid = np.exp(np.concatenate([face + voice, [0.0]]).clip(-_STRONGEST, _STRONGEST))
+            caps = np.concatenate([self._caps[own_group], self._caps])
+            mmid = np.concatenate([np.exp((face + voice).clip(-_STRONGEST, caps)), [1.0]])
         else:
             scores = [*(one.score for one in listed.values()), *[0.0] * len(rest)]
-            mmid = edges.equation_1(
-                np.clip([*scores, 1 - nbest.confidence], 0, 1), nbest.confidence
-            )
+            scores.append(1 - nbest.confidence if self._open_set else 0.0)
+            mmid = edges.equation_1(np.clip(scores, 0, 1), nbest.confidence)
         names = np.concatenate([self._names[own_group], self._names, [1.0]])
         each = (1 - self._stranger_prior) / max(len(index), 1)
 
-        belief = _factor(["ID"], np.concatenate([sizes * each, [self._stranger_prior]]))
-        belief.product(_factor(["ID"], mmid * names))
+        belief = _factor([_ID], np.concatenate([sizes * each, [self._stranger_prior]]))
+        belief.product(_factor([_ID], mmid * names))
         belief.normalize()
 
         shares = belief.values[:-1] / np.maximum(sizes, 1)
@@ -119,11 +125,11 @@ class Network:
 
 
 def stranger_prior(testimony: Testimony, options: UserModelOptions) -> float:
-    """P(ID = unknown). In the paper's networks it is that of any one person."""
+    """P(ID = unknown). The paper's is that of any one person, even in a closed set."""
     enrolled = len(testimony.roster.people)
-    if not enrolled or not options.open_set:
-        return float(not enrolled)
-    return options.stranger_prior if testimony.variant.calibrated else 1 / (enrolled + 1)
+    if enrolled and testimony.variant.calibrated:
+        return options.stranger_prior if options.open_set else 0.0
+    return 1 / (enrolled + 1)
 
 
 def borrowed_share(testimony: Testimony) -> float:
@@ -166,7 +172,7 @@ class _NamePart:
         self.states = len(counts)
         examples = index.rows[people]
         outside, shares = edges.outside_names(heard)
-        self._node = _PART_NODES[part]
+        self._node = (_FIRST_NAME, _LAST_NAME)[part]
         self._typed = testimony.roster.typed
         self._missing = index.missing[examples]
         self._population = np.append(counts * ~self._missing, edges.NAME_PRIOR_PEOPLE * shares)
@@ -183,13 +189,13 @@ class _NamePart:
         trust[self._missing[states]] = 0.0
         table = np.outer(np.append(1 - trust, 1.0), self._population)
         table[np.arange(len(members)), states] += trust
-        joint = _factor(["Name", self._node], table)
+        joint = _factor([_NAME, self._node], table)
         joint.product(_factor([self._node], self._evidence))
         joint.marginalize([self._node])
         return joint
 
 
-def _factor(nodes: list[str], values: NDArray[np.float64]) -> DiscreteFactor:
+def _factor(nodes: list[int], values: NDArray[np.float64]) -> DiscreteFactor:
     return DiscreteFactor(nodes, values.shape, values)
 
 

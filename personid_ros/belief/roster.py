@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from personid_ros.belief.names import Indices, NameIndex, fold
+from personid_ros.belief.names import NameIndex, fold
 from personid_ros.values import Person
 
 FIRST, LAST = PARTS = (0, 1)
@@ -25,8 +25,8 @@ class Roster:
             NameIndex([person.last_name for person in people], last),
         )
         self.typed = np.array([person.typed for person in people], dtype=bool)
-        self.modalities: Indices = np.array(
-            [person.has_face + 2 * person.has_voice for person in people], dtype=np.intp
+        self.modalities = np.array(
+            [person.has_face + 2 * person.has_voice for person in people], dtype=np.int8
         )
         keys = [[part.of(index).key for part in self.parts] for index in range(len(people))]
         self._whole = {last + first: index for index, (first, last) in enumerate(keys)}
