@@ -12,7 +12,7 @@ from personid_ros.graph.launch import RESPAWN_DELAY, Process
 from personid_ros.graph.nodes import REFUSED
 
 _GRACE = 5.0
-_CRASH_LOOP = 2.0
+_CRASH_LOOP = 10.0
 _SLOWEST_RESPAWN = 10.0
 
 _logger = logging.getLogger(__name__)
