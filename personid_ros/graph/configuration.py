@@ -16,8 +16,7 @@ from personid_ros.media.files import reading
 from personid_ros.parameter import Options
 
 _O = TypeVar("_O", bound=Options)
-_MAX_BYTES = 2**20
-_MAX_DEPTH = 8
+_MAX_BYTES = 256 * 2**10
 _SECTION = "ros__parameters"
 _ROS_OWN = ("use_sim_time", "qos_overrides", "start_type_description_service")
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -25,7 +24,7 @@ _EXPECTED = {bool: "true or false", int: "a whole number", float: "a number"}
 
 
 class _Setting(NamedTuple):
-    node: str  # the last part of the node's name, which may hold wildcards
+    section: tuple[str, ...]  # the parts of the node's full name, which may hold wildcards
     key: str
     value: yaml.Node
     line: int
@@ -34,17 +33,19 @@ class _Setting(NamedTuple):
 def load_options(
     params_file: Path | str | None = None,
     overrides: Mapping[str, object] | None = None,
+    *,
+    namespace: str | None = None,
 ) -> dict[str, Options]:
     """Return the options of each node, by its name.
 
     An override goes to each node that declares it. It beats the file, where a node's own section
-    beats a wildcard's. Overrides that are None are left out, and text is converted.
+    beats a wildcard's. Overrides that are None are left out, and text is converted. Given the
+    graph's `namespace`, the sections of other robots are passed over.
     """
     options = {name: spec.options() for name, spec in NODES.items()}
     if params_file:
         with reading(params_file):
-            settings = _read(Path(params_file))
-            for setting in sorted(settings, key=lambda setting: "*" not in setting.node):
+            for setting in _ours(_read(Path(params_file)), namespace):
                 with _at(setting.line):
                     _apply(options, setting)
     for key, value in (overrides or {}).items():
@@ -78,10 +79,14 @@ def _at(line: int) -> Iterator[None]:
 
 def _read(path: Path) -> list[_Setting]:
     if path.stat().st_size > _MAX_BYTES:
-        raise InputError("it is over the limit of 1 MB for a parameter file")
+        raise InputError(f"it is over the limit of {_MAX_BYTES >> 10} kB for a parameter file")
+    data = path.read_bytes()
     try:
+        for event in yaml.parse(data, yaml.SafeLoader):
+            if isinstance(event, yaml.AliasEvent):
+                raise InputError(f"line {_line_of(event)}: ROS 2 does not take YAML aliases")
         # Composing leaves every value as text, so the declared type decides what `no` or 1e-3 is.
-        documents = list(yaml.compose_all(path.read_bytes(), yaml.SafeLoader))
+        documents = list(yaml.compose_all(data, yaml.SafeLoader))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         problem = "use spaces, not tabs" if "'\\t'" in str(error.problem) else error.problem
@@ -91,48 +96,70 @@ def _read(path: Path) -> list[_Setting]:
     return [setting for document in documents for setting in _settings(document, ())]
 
 
-def _entries(section: yaml.Node) -> Iterator[tuple[str, yaml.Node, int]]:
-    if isinstance(section, yaml.ScalarNode) and not section.value:
+def _line_of(item: Any) -> int:
+    return int(item.start_mark.line) + 1
+
+
+def _entries(mapping: yaml.Node) -> Iterator[tuple[str, yaml.Node, int]]:
+    if isinstance(mapping, yaml.ScalarNode) and not mapping.value:
         return
-    if not isinstance(section, yaml.MappingNode):
-        raise InputError(f"line {section.start_mark.line + 1}: expected `name: value`")
-    seen = set()
-    for key, value in section.value:
-        name, line = str(key.value).strip(), key.start_mark.line + 1
-        if name in seen and isinstance(value, yaml.ScalarNode):
-            raise InputError(f"line {line}: {name!r} is set twice")
-        seen.add(name)
-        yield name, value, line
+    if not isinstance(mapping, yaml.MappingNode):
+        raise InputError(f"line {_line_of(mapping)}: expected `name: value`")
+    for key, value in mapping.value:
+        if str(key.value).startswith("\xa0"):  # as pasted from a web page
+            raise InputError(f"line {_line_of(key)}: indent with plain spaces, not no-break ones")
+        yield str(key.value).strip(), value, _line_of(key)
 
 
-def _settings(section: yaml.Node, path: tuple[str, ...]) -> Iterator[_Setting]:
-    if len(path) > _MAX_DEPTH:
-        raise InputError(f"line {section.start_mark.line + 1}: nested too deeply")
-    node = path[-1].rstrip("/").rpartition("/")[2] if path else "**"
-    for name, value, line in _entries(section):
+def _settings(mapping: yaml.Node, section: tuple[str, ...]) -> Iterator[_Setting]:
+    for name, value, line in _entries(mapping):
         if name == _SECTION:
-            yield from (_Setting(node, *entry) for entry in _entries(value))
-        elif get_close_matches(name, [_SECTION], cutoff=0.8):
+            yield from (_Setting(section or ("**",), *entry) for entry in _entries(value))
+        elif get_close_matches(name.lower(), [_SECTION], cutoff=0.8):
             raise InputError(f"line {line}: {unknown_name('key', name, [_SECTION])}")
         elif isinstance(value, yaml.MappingNode):
-            yield from _settings(value, (*path, name))
-        else:
-            yield _Setting(node, name, value, line)
+            yield from _settings(value, (*section, *filter(None, name.split("/"))))
+        elif value.value or name.strip("/").rpartition("/")[2] not in {*NODES, "**"}:
+            yield _Setting(section or ("**",), name, value, line)
+
+
+def _ours(settings: list[_Setting], namespace: str | None) -> list[_Setting]:
+    """Return the settings for this graph, the most specific last."""
+    known = {field.name for spec in NODES.values() for field in fields(spec.options)}
+    settings = [setting for setting in settings if not setting.key.startswith(_ROS_OWN)]
+    foreign = {setting.section for setting in settings if setting.key not in known}
+    ours: dict[tuple[str, str], _Setting] = {}
+    for setting in settings:
+        *parents, node = setting.section
+        if "personid" in setting.section:
+            robot = "/".join(setting.section[: setting.section.index("personid")])
+            if namespace is not None and not fnmatchcase(namespace.strip("/"), robot or "*"):
+                continue
+        # A robot's one parameter file also holds its other nodes, such as /camera/camera.
+        elif setting.section in foreign and (
+            any("*" not in parent for parent in parents) or not _resembles_a_node(node)
+        ):
+            continue
+        first = ours.setdefault((node, setting.key), setting)
+        if str(first.value.value) != str(setting.value.value):
+            raise InputError(f"line {setting.line}: {setting.key} is also set in line {first.line}")
+    return sorted(ours.values(), key=lambda setting: "*" not in setting.section[-1])
+
+
+def _resembles_a_node(name: str) -> bool:
+    return "*" in name or bool(get_close_matches(name.lower(), list(NODES), cutoff=0.8))
 
 
 def _apply(options: dict[str, Options], setting: _Setting) -> None:
-    if setting.key.startswith(_ROS_OWN):
-        return
-    names = [name for name in options if fnmatchcase(name, setting.node)]
+    node = setting.section[-1]
+    names = [name for name in options if node == "personid" or fnmatchcase(name, node)]
     if not names:
-        # A robot's one parameter file also holds the sections of its other nodes.
-        if get_close_matches(setting.node.lower(), [*options, "personid"], cutoff=0.8):
-            raise unknown_name("node", setting.node, options)
-        return
+        raise unknown_name("node", node, options)
     if not isinstance(setting.value, yaml.ScalarNode):
         _declaring(options, names, setting.key)
         raise InputError(f"{setting.key} takes a single value")
-    _assign(options, names, setting.key, setting.value.value)
+    is_null = setting.value.tag.endswith(":null")
+    _assign(options, names, setting.key, "" if is_null else setting.value.value)
 
 
 def _declaring(options: Mapping[str, Options], names: list[str], key: str) -> list[str]:

@@ -112,6 +112,7 @@ def plan(given: Mapping[str, str]) -> list[Process]:
     options = load_options(
         Path(arguments.params_file).expanduser() if arguments.params_file else None,
         {name: value for name, value in given.items() if name in parameters},
+        namespace=arguments.namespace,
     )
     names = _chosen(arguments, options)
     groups = {"personid": names} if arguments.single_process else {name: [name] for name in names}

@@ -12,16 +12,20 @@ _ARRIVAL_JITTER = 0.5
 _OLDEST_EVENT = 60.0
 
 
-def place_event(stamp: float, now: float) -> float:
-    """Return the time of a dialogue event, which may well be about speech of a while ago."""
-    return stamp if stamp > 0 and -_EARLY <= now - stamp <= _OLDEST_EVENT else now
+def place_event(stamp: float, now: float, *offsets: float) -> float:
+    """Return the time of a dialogue event, which may well be about speech of a while ago.
+
+    `offsets` are those of the sensors' timelines, whose clock the event may share.
+    """
+    times = [stamp + offset for offset in (0.0, *offsets) if stamp > 0]
+    return max((time for time in times if -_EARLY <= now - time <= _OLDEST_EVENT), default=now)
 
 
 class Timeline:
     """The stamps of one topic. `now` is the node's clock, or the time at which a bag recorded.
 
     Sane stamps are kept as they are. A missing or frozen one is replaced by `now`. Those of
-    another clock are all moved by one offset, which keeps their spacing.
+    another clock are all moved by one `offset`, which keeps their spacing.
 
     >>> timeline = Timeline()
     >>> timeline.place(99.9, now=100.0), timeline.place(7.0, now=101.0)
@@ -57,9 +61,10 @@ class Timeline:
         return sound
 
     def _restart(self) -> None:
-        self._now = self._latest = self._in_step_at = float("-inf")
+        self._now = self._in_step_at = float("-inf")
+        self._latest: float = self._now
         self._stamp: float | None = None
-        self._offset = 0.0
+        self.offset = 0.0
         self._late: tuple[float, float] | None = None  # since when, and by how much
 
     def _translate(self, stamp: float, now: float, duration: float) -> float | None:
@@ -68,7 +73,7 @@ class Timeline:
         previous, self._stamp, self._now = self._stamp, stamp, now
         if stamp == previous or stamp <= 0 < now - _LATE:
             return None
-        lag = now - stamp - self._offset
+        lag = now - stamp - self.offset
         if lag <= _LATE + duration:
             self._late = None
             wrong = lag < -_EARLY
@@ -78,8 +83,8 @@ class Timeline:
             wrong = stamp < previous - _EARLY or self._stays_late(now, lag)
         if wrong:
             sane = -_EARLY <= now - stamp <= _LATE + duration
-            self._offset, self._late = 0.0 if sane else now - duration - stamp, None
-        return stamp + self._offset
+            self.offset, self._late = 0.0 if sane else now - duration - stamp, None
+        return stamp + self.offset
 
     def _stays_late(self, now: float, lag: float) -> bool:
         """Tell another clock from a backlog, which grows for a while and then drains."""

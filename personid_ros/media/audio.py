@@ -132,8 +132,7 @@ def _check(count: int, rate: int, channels: int) -> None:
 
 def _to_floats(samples: NDArray[Any]) -> Floats:
     if samples.dtype.kind == "f":
-        finite: Floats = np.nan_to_num(samples, posinf=0, neginf=0).astype(np.float32, copy=False)
-        return finite
+        return np.asarray(np.nan_to_num(samples).clip(-1, 1), np.float32)
     half_range = 2.0 ** (8 * samples.itemsize - 1)
     floats: Floats = samples.astype(np.float32) * np.float32(1 / half_range)
     return floats - np.float32(1) if samples.dtype.kind == "u" else floats

@@ -49,7 +49,7 @@ class _Mp3Decoder:
     def __init__(self) -> None:
         import av  # only MP3 needs FFmpeg
 
-        self._codec = av.CodecContext.create("mp3float", "r")
+        self._codec: Any = av.CodecContext.create("mp3float", "r")
         self._failure = av.FFmpegError
         self._held: list[Any] = []
         self._format: tuple[int, str] | None = None

@@ -96,7 +96,7 @@ def to_eight_bits(pixels: NDArray[Any]) -> Pixels:
         return cast("Pixels", np.clip(scaled + 0.5, 0, 255).astype(np.uint8))
     peak = int(pixels.max())
     bits = next((bits for bits in (8, 10, 12, 16) if peak < 2**bits), peak.bit_length())
-    return (pixels >> (bits - 8)).astype(np.uint8)
+    return np.asarray(pixels >> (bits - 8), np.uint8)
 
 
 def _convert(pixels: Pixels, code: int | None) -> Pixels:

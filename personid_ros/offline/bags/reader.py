@@ -118,7 +118,8 @@ class _Converter:
             return [topic(RobotSpeech(now, bool(message.data)))]
         if topic is topics.DIALOGUE:
             said = message.kind, message.first_name, message.last_name, message.confidence
-            return [topic(DialogueEvent(place_event(stamp, now), *said, message.person_id))]
+            stamp = place_event(stamp, now, self._frames.offset, self._sounds.offset)
+            return [topic(DialogueEvent(stamp, *said, message.person_id))]
         if topic is topics.IMAGE:
             value = topic(to_frame(message, self._frames.place(stamp, now)))
         else:

@@ -72,5 +72,5 @@ def _to_ros(message: Message, time: int, jpeg_quality: int | None) -> tuple[str,
     return f"{IMAGE_TOPIC}/compressed", image
 
 
-def _make(kind: str, *fields: object) -> Any:
+def _make(kind: str, *fields: Any) -> Any:
     return typestore().types[kind](*fields)
