@@ -14,7 +14,7 @@ _WINDOW = 128
 _FACE_IN_WINDOW = 72
 _SAME_PLACE = 0.35
 _SMALLEST = 24
-_SURE = 0.65
+_SURE, _SURE_ALONE = 0.65, 0.75
 
 
 def quick(backend: FaceBackend, pixels: Pixels) -> list[Detection]:
@@ -26,7 +26,9 @@ def thorough(backend: FaceBackend, pixels: Pixels) -> list[Detection]:
     """Search the whole image for far faces, and for one so close that it needs a margin."""
     height, width = pixels.shape[:2]
     far = _whole(backend, pixels, int(np.clip(max(height, width) / 2, *_THOROUGH_SIDES)))
-    return far or _around(backend, pixels, width / 2, height / 2, (width * height) ** 0.5 * 1.05)
+    if any(face.score >= _SURE_ALONE for face in far):
+        return far
+    return far + _around(backend, pixels, width / 2, height / 2, (width * height) ** 0.5 * 0.95)
 
 
 def near(backend: FaceBackend, pixels: Pixels, face: Detection) -> Detection | None:
@@ -38,13 +40,14 @@ def near(backend: FaceBackend, pixels: Pixels, face: Detection) -> Detection | N
 def confirmed(
     backend: FaceBackend, pixels: Pixels, faces: list[Detection], seen: list[Detection]
 ) -> list[Detection]:
-    """Those of `faces` that are new and survive a closer look, largest first."""
+    """Those of `faces` that are new and sure, after a closer look, largest first."""
     fresh: list[Detection] = []
     for face in sorted(faces, key=lambda face: -face.size)[:MOST_FACES]:
         if face.size >= _SMALLEST and is_apart(face, [*seen, *fresh]):
             closer = near(backend, pixels, face)
-            if closer and closer.score >= _SURE and is_apart(closer, [*seen, *fresh]):
-                fresh.append(closer)
+            best = closer if closer and closer.score >= _SURE else face
+            if best.score >= (_SURE if closer else _SURE_ALONE) and is_apart(best, [*seen, *fresh]):
+                fresh.append(best)
     return sorted(fresh, key=lambda face: -face.size)
 
 

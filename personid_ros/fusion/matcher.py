@@ -36,12 +36,12 @@ class Matcher:
         owners, starts = np.unique(templates.owners[order], return_index=True)
         self._people = [gallery.people[owner].person_id for owner in owners]
         self._bounds = [*starts.tolist(), len(order)]
-        self._templates = unit(self._cleaned(templates.vectors[order]))
+        self._templates = unit(self.cleaned(templates.vectors[order]))
         self._means = unit(np.add.reduceat(self._templates, starts))
 
     def rank(self, stamp: float, track: str, vector: Floats, quality: Mapping[str, float]) -> NBest:
         """The n-best list for a unit vector."""
-        cleaned = self._cleaned(vector)
+        cleaned = self.cleaned(vector)
         features = {**quality, "Nuisance": 1 - float(cleaned @ cleaned)}
         scores: dict[str, float] = {}
         if self._people:
@@ -64,14 +64,15 @@ class Matcher:
         )
         return self._layer.ranked(blank, scores)
 
+    def cleaned(self, vectors: Floats) -> Floats:
+        """Take out the directions in which conditions move every template alike."""
+        if not len(self._nuisance):
+            return vectors
+        return np.asarray(vectors - (vectors @ self._nuisance.T) @ self._nuisance)
+
     def _score(self, index: int, probe: Floats, to_mean: float) -> float:
         own = self._templates[self._bounds[index] : self._bounds[index + 1]]
         if len(own) <= self._neighbours:
             return to_mean
         nearest = np.argsort(own @ probe)[-self._neighbours :]
         return float(unit(own[nearest].sum(axis=0)) @ probe)
-
-    def _cleaned(self, vectors: Floats) -> Floats:
-        if not len(self._nuisance):
-            return vectors
-        return np.asarray(vectors - (vectors @ self._nuisance.T) @ self._nuisance)

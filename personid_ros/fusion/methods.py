@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from personid_ros.values import NBest
 
 LAYERS = ("face/single", "voice/turn", "face/sequence", "voice/sequence", "multimodal")
+PAPER_WINDOW = 200
 
 _SEQUENCE = ("Agre", "Stab", "Diff0", "Ent")
 _PAPER_FEATURES = dict(

@@ -9,6 +9,7 @@ from personid_ros.fusion import formulas
 from personid_ros.fusion.attention import choose_user
 from personid_ros.fusion.calibration import Calibration, load_calibration
 from personid_ros.fusion.layer import Layer
+from personid_ros.fusion.methods import PAPER_WINDOW
 from personid_ros.fusion.open_set import Population, evidence
 from personid_ros.fusion.options import MultimodalOptions
 from personid_ros.fusion.room import Room
@@ -29,14 +30,13 @@ _NO_LIST = NBest(0.0, "")
 _REPEAT_LISTS = 1.0
 _REPEAT_SCENE = 0.2
 _SPEECH_LAPSES = 1.0  # an open turn is announced about four times a second
-_PAPER_WINDOW = 200
 
 
 @dataclass
 class _Published:
     sources: tuple[NBest, NBest] = (_NO_LIST, _NO_LIST)
     nbest: NBest = _NO_LIST
-    winners: deque[str] = field(default_factory=lambda: deque(maxlen=_PAPER_WINDOW))
+    winners: deque[str] = field(default_factory=lambda: deque(maxlen=PAPER_WINDOW))
 
 
 class MultimodalFusion:

@@ -1,12 +1,12 @@
 """The whole graph in one thread, driven by the stamps of its inputs."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from personid_ros.encoder import Encoder
 from personid_ros.graph.runner import Runner
-from personid_ros.graph.wiring import STAGES
+from personid_ros.graph.wiring import STAGES, StageSpec
 from personid_ros.parameter import Options
 from personid_ros.stage import Stage
 from personid_ros.topics import Message, Topic
@@ -23,14 +23,15 @@ class Pipeline:
         options: Mapping[str, Options] | None = None,
         *,
         stages: Mapping[str, Stage] | None = None,
+        specs: Sequence[StageSpec] = STAGES,
     ) -> None:
         """Build each stage from its entry in `options`, unless `stages` has one of that name."""
         options, stages = options or {}, stages or {}
         self.stages = {
             spec.name: stages.get(spec.name) or spec.build(options.get(spec.name, spec.options()))
-            for spec in STAGES
+            for spec in specs
         }
-        self._runners = [Runner(spec, self.stages[spec.name]) for spec in STAGES]
+        self._runners = [Runner(spec, self.stages[spec.name]) for spec in specs]
         self._subscribers: dict[Topic[Any], list[Runner]] = defaultdict(list)
         for runner in self._runners:
             for topic in runner.spec.inputs:

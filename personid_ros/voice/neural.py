@@ -21,7 +21,7 @@ class NeuralVoices:
     backend = "neural"
     key = "campplus-zh-en"
     same_person = 0.45
-    same_track = 0.55
+    same_track = 0.48
 
     def __init__(self, options: RuntimeOptions) -> None:
         """Load the model, or raise `ModelError`."""

@@ -1,6 +1,7 @@
 """One speaker's concatenated turns."""
 
 from collections import deque
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from personid_ros.encoder import unit
 from personid_ros.values import Floats, Sample, Turn
 from personid_ros.voice.listener import Utterance
 
+_NOISE_COST = 0.55
 _HALF_RELIABLE = 1.0  # seconds of speech whose embedding is half voice and half accident
 
 
@@ -52,10 +54,13 @@ class Speaker:
         """The pieces, longest first."""
         return tuple(sorted((sample for _, sample in self._pieces), key=lambda s: -len(s.data)))
 
-    def similarity(self, other: "Speaker") -> float:
-        """The cosine that the two would have if both had spoken at length."""
-        reliability = _reliability(self.seconds) * _reliability(other.seconds)
-        return float(self.vector @ other.vector / reliability**0.5)
+    def similarity(self, other: "Speaker", clean: Callable[[Floats], Floats]) -> float:
+        """The cosine that the two would have if both had spoken at length, in a quiet room."""
+        reliability = 1.0
+        for speaker in (self, other):
+            reliability *= _reliability(speaker.seconds) * (1 - _NOISE_COST * speaker.quality["Noise"])
+        one, two = unit(clean(np.array([self.vector, other.vector])))
+        return float(one @ two / reliability**0.5)
 
 
 def _reliability(seconds: float) -> float:

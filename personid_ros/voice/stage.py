@@ -121,9 +121,10 @@ class VoiceId:
         alone.add(utterance, sample)
         alone.turn = utterance.turn
         single = self._rank(alone)
-        for speaker in sorted(self._speakers, key=alone.similarity, reverse=True)[:1]:
-            alike = alone.similarity(speaker) >= self.encoder.same_track
-            if alike and not _disagree(self._rank(speaker), single):
+        alike = {one: alone.similarity(one, self._matcher.cleaned) for one in self._speakers}
+        for speaker in sorted(alike, key=alike.__getitem__)[-1:]:
+            close = alike[speaker] >= self.encoder.same_track
+            if close and not _disagree(self._rank(speaker), single):
                 return speaker, single
         return Speaker(self._names.new(utterance.turn.start), self._longest), single
 

@@ -19,6 +19,7 @@ from personid_ros.voice.turns import TurnFinder
 ENROLLED_PHOTOS = 3
 ENROLLED_SECONDS = 10
 _SIDE_LIT = 0.45
+_WHOLE_HEAD = 1.1
 _SHORTEST_TEST = 3 * SAMPLE_RATE
 _HEAD = 0.85  # face sizes from a face's centre to the edge of its cut-out
 
@@ -42,6 +43,11 @@ class FaceSet:
     enrolled: tuple[Portrait, ...]
     even: tuple[Portrait, ...]
     side_lit: tuple[Portrait, ...]
+
+    @property
+    def tight(self) -> bool:
+        """Whether the photos are cropped inside the head. Made small, those look like no face."""
+        return bool(np.median([len(one.pixels) / one.size for one in self.even]) < _WHOLE_HEAD)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,12 +126,6 @@ def _listing(folder: Path) -> list[Path]:
 
 
 def _cut_out(path: Path, pixels: Pixels, x: float, y: float, size: float) -> Portrait:
-    # A tight crop is extended to the face's own box, so that it does not float in pieces.
-    reach = 0.55 * size
-    gaps = [reach - y, y + reach - len(pixels), reach - x, x + reach - pixels.shape[1]]
-    above, below, before, after = (max(round(gap), 0) for gap in gaps)
-    pixels = np.pad(pixels, ((above, below), (before, after), (0, 0)), mode="edge")
-    x, y = x + before, y + above
     left, top = max(round(x - _HEAD * size), 0), max(round(y - _HEAD * size), 0)
     head = pixels[top : round(y + _HEAD * size), left : round(x + _HEAD * size)]
     scale = min(256 / size, 1.0)
