@@ -30,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     arguments.add_params_file(parser)
     arguments.add_json(parser)
     parser.add_argument(
-        "--report", type=arguments.path, metavar="FILE.html", help="also write a timeline"
+        "--report", type=arguments.report_path, metavar="FILE.html", help="also write a timeline"
     )
     parser.add_argument("--report-faces", action="store_true", help="put faces in the report")
     parser.add_argument(
@@ -73,10 +73,6 @@ def _check(args: Namespace) -> None:
         raise InputError("--report-faces needs --report FILE.html")
     if args.live and (args.backend or args.params_file):
         raise InputError("with --live, the running graph's own back end and parameters apply")
-    if args.report and args.report.suffix.lower() not in {".html", ".htm"}:
-        raise InputError(f"{args.report}: a report's name must end in .html")
-    if args.report and not args.report.parent.is_dir():
-        raise InputError(f"{args.report}: its folder does not exist")
 
 
 def _offline(inputs: Iterable[tuple[float, Message]], args: Namespace) -> Iterator[Message]:

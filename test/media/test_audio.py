@@ -19,9 +19,10 @@ def streamed(rows, rate, sizes=(1024,)):
     stream, pieces, start = MonoStream(), [], 0
     for size in cycle(sizes):
         if start >= len(rows):
-            return np.concatenate([*pieces, stream.flush()])
+            break
         pieces.append(stream.convert(rows[start : start + size].ravel(), rate, rows.shape[1]))
         start += size
+    return np.concatenate([*pieces, stream.flush()])
 
 
 @settings(max_examples=25)
