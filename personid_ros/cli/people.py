@@ -55,7 +55,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     export = add(_export)
     export.add_argument("file", type=arguments.path, metavar="FILE")
     export.add_argument("people", nargs="*", metavar="NAME", help="default: everyone")
-    add(_import).add_argument("file", type=arguments.path, metavar="FILE")
+    import_ = add(_import)
+    import_.add_argument("file", type=arguments.path, metavar="FILE")
+    import_.add_argument(
+        "--salvage", action="store_true", help="take what is whole from a damaged file"
+    )
     rebuild = add(_rebuild)
     arguments.add_backend(rebuild)
     arguments.add_params_file(rebuild)
@@ -182,7 +186,9 @@ def _import(store: Store, args: Namespace) -> None:
     """
     from personid_ros.people.transfer import import_people, namesakes_of
 
-    imported = import_people(store, args.file, lambda batches: progress(batches, "Importing"))
+    imported = import_people(
+        store, args.file, lambda batches: progress(batches, "Importing"), salvage=args.salvage
+    )
     for person, status in imported.items():
         print_person(person, as_json=args.json, status=status)
     newcomers = [person for person, status in imported.items() if status == "imported"]

@@ -20,7 +20,7 @@ ADVICE = {
 _ENOUGH_FACES = 3
 _ENOUGH_SPEECH = 4.0
 _LEAST_SPEECH = 1.5
-_SURELY_THEIRS = 0.9
+SURELY_THEIRS = 0.9
 _ASK_EVERY = 0.5
 
 
@@ -40,7 +40,7 @@ class Attention:
         for belief in people:
             now = belief.presence
             # Someone who was only heard takes their face's track on coming into view.
-            appeared = now.voice_track == before.track and now.voice_certainty >= _SURELY_THEIRS
+            appeared = now.voice_track == before.track and now.voice_certainty >= SURELY_THEIRS
             if now.track == before.track or appeared:
                 self.belief = belief
                 return True
@@ -53,7 +53,7 @@ class Attention:
             return ""
         if modality == "face":
             return presence.face_track
-        return presence.voice_track if presence.voice_certainty >= _SURELY_THEIRS else ""
+        return presence.voice_track if presence.voice_certainty >= SURELY_THEIRS else ""
 
     def ask(self, now: float) -> list[Message]:
         """Ask for fresh samples, if it is time."""

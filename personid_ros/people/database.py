@@ -7,13 +7,14 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from personid_ros.errors import StoreError
+from personid_ros.people.packing import verified, verified_name
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"PsID", "big")
 _PAGE_SIZE = 1024
 _PATIENCE = 30.0
-# Walking every page of a larger file would hold up each command. Its rows have checksums.
-_LARGEST_CHECKED = 64 * 2**20
+# Reading all of a larger file would hold up each command. Its rows are checked as they are read.
+_LARGEST_CHECKED = 32 * 2**20
 
 # `secure_delete` zeroes a deleted row, but not the old copies that SQLite leaves when it moves
 # rows between the pages of a tree. What overflows a page is never moved. So each personal value
@@ -29,6 +30,7 @@ _SCHEMA = (
         voice_consent INTEGER NOT NULL,
         enrolled_at TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
         encounter TEXT,
+        revision INTEGER NOT NULL DEFAULT 0,
         {_PADDING},
         first_name TEXT NOT NULL,
         last_name TEXT NOT NULL,
@@ -39,6 +41,7 @@ _SCHEMA = (
         modality TEXT NOT NULL CHECK (modality IN ('face', 'voice')),
         added_at TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
         encounter TEXT,
+        revision INTEGER NOT NULL DEFAULT 0,
         checksum INTEGER NOT NULL,
         {_PADDING},
         data BLOB NOT NULL)""",
@@ -77,14 +80,19 @@ class Database:
     forgotten people. A file that does not exist reads as empty, and is made by the first write.
     """
 
-    def __init__(self, path: Path) -> None:
-        """Refuse a file that is damaged, of a newer format, or not a store."""
-        self.path = path
-        with self._explained():
-            small = self._size() <= _LARGEST_CHECKED
+    def __init__(self, path: Path, *, salvage: bool = False) -> None:
+        """Refuse a file that is not a store, of a newer format or, unless to `salvage`, damaged."""
+        self.path, self._salvage = path, salvage
         with self.reading() as connection:
-            if small:
-                check_pages(connection)
+            if not salvage and self._size() % _PAGE_SIZE:
+                raise sqlite3.DatabaseError("it is cut short")
+            if not salvage and self._size() <= _LARGEST_CHECKED:
+                _check(connection)
+
+    def check(self) -> None:
+        """Read the whole file, however large, and raise `StoreError` if any of it is damaged."""
+        with self.reading() as connection:
+            _check(connection)
 
     @contextmanager
     def reading(self, patience: float = _PATIENCE) -> Iterator[sqlite3.Connection]:
@@ -131,6 +139,8 @@ class Database:
         uri = f"{self.path.absolute().as_uri()}?mode=rw"
         connection = sqlite3.connect(uri, uri=True, timeout=patience, isolation_level=None)
         try:
+            if self._salvage:  # With this, SQLite reads what remains of a file that is cut short.
+                connection.executescript("PRAGMA writable_schema = ON; PRAGMA query_only = ON")
             connection.executescript(_SETTINGS)
         except sqlite3.Error:
             connection.close()
@@ -170,13 +180,23 @@ class Database:
             raise StoreError(f"{self.path}: {error.strerror}") from None
 
     def _damaged(self, cause: str) -> StoreError:
-        return StoreError(f"{self.path}: is damaged or is not a personid store ({cause})")
+        if cause == "file is not a database":
+            return StoreError(f"{self.path}: is not a personid store, or its header is damaged")
+        return StoreError(
+            f"{self.path}: is damaged ({cause}); `personid people import --salvage` copies what"
+            " is whole into another store"
+        )
 
 
-def check_pages(connection: sqlite3.Connection) -> None:
-    """Raise if any page of the file is out of place."""
+def _check(connection: sqlite3.Connection) -> None:
     if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
         raise sqlite3.DatabaseError("its pages do not fit together")
+    for stored in connection.execute(
+        "SELECT data, checksum FROM samples UNION ALL SELECT vector, checksum FROM templates"
+    ):
+        verified(*stored)
+    for names in connection.execute("SELECT first_name, last_name, checksum FROM people"):
+        verified_name(*names)
 
 
 def _create_schema(connection: sqlite3.Connection) -> None:

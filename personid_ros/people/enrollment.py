@@ -93,15 +93,18 @@ class Enroller:
     def from_files(self, name: str, paths: Iterable[Path]) -> Outcome:
         """Enrol the person with this name or ID. One unreadable file fails the whole."""
         files = (file for path in paths for file in (media_in(path) if path.is_dir() else [path]))
-        return self._enroll(name, files, None)
+        return self.enroll(name, files)
 
     def from_folders(self, folders: Sequence[Path]) -> Iterator[Outcome]:
         """Enrol the person of each folder from its readable files. A failure stops no other."""
         names = {name_key(folder.name) for folder in folders}
         for folder in folders:
-            yield self._enroll(folder.name, media_in(folder), names)
+            yield self.enroll(folder.name, media_in(folder), names)
 
-    def _enroll(self, name: str, files: Iterable[Path], company: Collection[str] | None) -> Outcome:
+    def enroll(
+        self, name: str, files: Iterable[Path], company: Collection[str] | None = None
+    ) -> Outcome:
+        """Enrol one person. In a batch, `company` has the `name_key` of everyone in it."""
         outcome = Outcome(name)
         try:
             chosen = self._people.get(name)

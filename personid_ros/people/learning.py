@@ -14,7 +14,7 @@ from typing import Any
 
 from personid_ros import topics
 from personid_ros.errors import InputError, PersonIdError
-from personid_ros.people.attention import ADVICE, Attention
+from personid_ros.people.attention import ADVICE, SURELY_THEIRS, Attention
 from personid_ros.people.names import clean_name, name_key
 from personid_ros.people.selection import varied
 from personid_ros.people.store import Store
@@ -319,8 +319,9 @@ def _is_about(event: DialogueEvent, candidate: Candidate) -> bool:
 
 def _agrees(belief: UserId) -> bool:
     """Whether face and voice, without any name, speak clearly for the first hypothesis."""
-    evidence = belief.face_evidence, belief.voice_evidence
-    return sum(evidence) >= _AGREES and min(evidence) >= 0
+    face, voice = belief.face_evidence, belief.voice_evidence
+    theirs = belief.presence.voice_certainty >= SURELY_THEIRS
+    return min(face, voice) >= 0 and face + voice * theirs >= _AGREES
 
 
 def _what_is_lacking(enrollment: Enrollment, known: Person, belief: UserId) -> set[Modality]:

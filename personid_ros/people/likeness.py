@@ -20,10 +20,10 @@ class Limits(NamedTuple):
     beyond_doubt: float  # Above this, it is so even if the user's folders say otherwise.
 
 
-# `python benchmarks/enrollment.py` counts the errors that these make.
+# `python -m benchmarks.enrollment` counts the errors that these make.
 _LIMITS = {
     ("neural", "face"): Limits(0.2, 0.42, 0.66, 0.85),
-    ("neural", "voice"): Limits(0.05, 0.35, 0.62, 0.9),
+    ("neural", "voice"): Limits(0.05, 0.3, 0.62, 0.9),
     ("classic", "face"): Limits(-0.2, 0.0, 0.89, 0.95),
     ("classic", "voice"): Limits(-0.1, 0.0, 0.6, 0.9),
 }

@@ -58,6 +58,12 @@ def name_checksum(first_name: str, last_name: str) -> int:
     return zlib.crc32(f"{first_name}\n{last_name}".encode())
 
 
+def verified_name(first_name: str, last_name: str, checksum: int) -> tuple[str, str]:
+    """Return a name if it is as it was written."""
+    verified(f"{first_name}\n{last_name}".encode(), checksum)
+    return first_name, last_name
+
+
 def verified(packed: bytes, checksum: int) -> bytes:
     """Return `packed` if it is as it was written."""
     if not isinstance(packed, bytes) or zlib.crc32(packed) != checksum:

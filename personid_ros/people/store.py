@@ -79,7 +79,7 @@ class Store:
     def people(self) -> tuple[Person, ...]:
         """Return everyone, in the order of their enrolment."""
         with self.database.reading() as connection:
-            return read_people(connection)
+            return _people(connection)
 
     def count(self) -> int:
         """Return how many people are enrolled."""
@@ -124,7 +124,8 @@ class Store:
         with self.database.writing() as connection:
             connection.execute(
                 """INSERT INTO people (person_id, typed, face_consent, voice_consent, encounter,
-                first_name, last_name, checksum) VALUES (?, ?, 0, 0, ?, ?, ?, ?)""",
+                first_name, last_name, checksum, revision)
+                SELECT ?, ?, 0, 0, ?, ?, ?, ?, revision FROM state""",
                 (person_id, typed, encounter, first_name, last_name, checksum),
             )
             widen_consent(connection, person_id, agreed)
@@ -230,7 +231,7 @@ class Store:
     def read_gallery(self, keys: Iterable[str] = ()) -> Gallery:
         """Return everyone, with those templates that exist for these encoder keys."""
         with self.database.reading() as connection:
-            people = read_people(connection)
+            people = _people(connection)
             index = {person.person_id: number for number, person in enumerate(people)}
             templates = {key: _templates(connection, key, index) for key in keys}
             return Gallery(_revision(connection), people, templates)
@@ -277,8 +278,7 @@ class Store:
                 built = {}
 
 
-def read_people(connection: sqlite3.Connection) -> tuple[Person, ...]:
-    """Return everyone, in the order of their enrolment."""
+def _people(connection: sqlite3.Connection) -> tuple[Person, ...]:
     return tuple(map(_as_person, connection.execute(f"{_PEOPLE} ORDER BY rowid")))
 
 
@@ -298,8 +298,8 @@ def insert_sample(
     if not agreed or (checksum,) in kept or len(kept) >= MOST_SAMPLES[modality]:
         return None
     return connection.execute(
-        """INSERT INTO samples (person_id, modality, encounter, checksum, data)
-        VALUES (?, ?, ?, ?, ?)""",
+        """INSERT INTO samples (person_id, modality, encounter, checksum, data, revision)
+        SELECT ?, ?, ?, ?, ?, revision FROM state""",
         (person_id, modality, encounter, checksum, packed),
     ).lastrowid
 
@@ -340,9 +340,8 @@ def _revision(connection: sqlite3.Connection) -> int:
 
 def _as_person(row: Sequence[Any]) -> Person:
     person_id, first_name, last_name, checksum, typed, has_face, has_voice = row
-    if packing.name_checksum(first_name, last_name) != checksum:
-        raise sqlite3.DatabaseError("a checksum does not match")
-    return Person(person_id, first_name, last_name, bool(typed), bool(has_face), bool(has_voice))
+    name = packing.verified_name(first_name, last_name, checksum)
+    return Person(person_id, *name, bool(typed), bool(has_face), bool(has_voice))
 
 
 def _row_of(connection: sqlite3.Connection, query: str, person_id: str) -> Sequence[Any]:
@@ -376,10 +375,11 @@ def widen_consent(
 def _encounters(connection: sqlite3.Connection) -> list[Encounter]:
     rows = connection.execute(
         """SELECT encounter, person_id, count(sample_id), max(sample_id IS NULL), max(time) FROM (
-            SELECT encounter, person_id, sample_id, added_at AS time FROM samples
+            SELECT encounter, person_id, sample_id, added_at AS time, revision FROM samples
             WHERE encounter IS NOT NULL UNION ALL
-            SELECT encounter, person_id, NULL, enrolled_at FROM people WHERE encounter IS NOT NULL)
-        GROUP BY encounter, person_id ORDER BY max(time), max(sample_id)"""
+            SELECT encounter, person_id, NULL, enrolled_at, revision FROM people
+            WHERE encounter IS NOT NULL)
+        GROUP BY encounter, person_id ORDER BY max(revision)"""
     ).fetchall()
     return [
         Encounter(encounter, _person(connection, person_id), samples, bool(enrolled), time)

@@ -3,12 +3,13 @@
 import sqlite3
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from personid_ros.errors import InputError, StoreError
 from personid_ros.people import packing
-from personid_ros.people.database import check_pages
+from personid_ros.people.database import Database
 from personid_ros.people.names import clean_name, is_person_id, name_key
 from personid_ros.people.store import Store, insert_sample, insert_template, widen_consent
 from personid_ros.values import MODALITIES, Modality, Person
@@ -17,6 +18,11 @@ from personid_ros.values import MODALITIES, Modality, Person
 _PEOPLE_AT_ONCE = 50
 _COLUMNS = """person_id, first_name, last_name, checksum, typed, enrolled_at,
     face_consent, voice_consent"""
+_IDS = "SELECT person_id FROM people ORDER BY rowid"
+# This reads the index alone, where no damaged row can stop it.
+_IDS_IN_INDEX = "SELECT person_id FROM people ORDER BY person_id"
+
+_Errors = tuple[type[Exception], ...]
 
 
 class _Record(NamedTuple):
@@ -36,32 +42,33 @@ def export_people(
     try:
         with tempfile.TemporaryDirectory(prefix=f".{path.name[:50]}.", dir=path.parent) as folder:
             partial = Store(Path(folder, "partial"))
-            _copy(store, partial, people, progress)
+            _copy(store.database, partial, [person.person_id for person in people], progress)
             partial.path.rename(path)
     except OSError as error:
         raise StoreError(f"{path}: {error.strerror}") from None
 
 
 def import_people(
-    store: Store, path: Path, progress: Callable[[range], Iterable[int]] = iter
+    store: Store,
+    path: Path,
+    progress: Callable[[range], Iterable[int]] = iter,
+    *,
+    salvage: bool = False,
 ) -> dict[Person, str]:
     """Add the people of an export, and return `imported`, `updated` or `unchanged` for each.
 
     IDs travel along, so a second import adds nobody twice, and finishes an interrupted one.
-    Someone who is here already keeps the name they have here. A damaged file adds nothing.
+    Someone who is here already keeps the name they have here. A damaged file adds nothing,
+    unless the caller asks to `salvage` the people and samples that are whole.
     """
     if not path.is_file() or not path.stat().st_size:
         raise InputError(f"{path}: {'is not an export' if path.exists() else 'no such file'}")
-    source = Store(path)
-    people = source.people()
-    with source.database.reading() as connection:
-        check_pages(connection)
-        for person in people:
-            if not is_person_id(person.person_id):
-                raise sqlite3.DatabaseError("an ID is malformed")
-            clean_name(person.first_name, person.last_name)
-            _read(connection, person.person_id)
-    statuses = _copy(source, store, people, progress)
+    source = Database(path, salvage=salvage)
+    with source.reading() as connection:
+        ids = [row[0] for row in connection.execute(_IDS_IN_INDEX if salvage else _IDS)]
+        for person_id in () if salvage else ids:
+            _read(connection, person_id)
+    statuses = _copy(source, store, ids, progress, (sqlite3.DatabaseError,) if salvage else ())
     return {one: statuses[one.person_id] for one in store.people() if one.person_id in statuses}
 
 
@@ -75,37 +82,43 @@ def namesakes_of(
 
 
 def _copy(
-    source: Store,
+    source: Database,
     target: Store,
-    people: Sequence[Person],
+    ids: Sequence[str],
     progress: Callable[[range], Iterable[int]],
+    skipping: _Errors = (),
 ) -> dict[str, str]:
     statuses: dict[str, str] = {}
-    for start in progress(range(0, len(people) or 1, _PEOPLE_AT_ONCE)):
-        with source.database.reading() as connection:
-            batch = people[start : start + _PEOPLE_AT_ONCE]
-            records = [_read(connection, person.person_id) for person in batch]
+    for start in progress(range(0, len(ids) or 1, _PEOPLE_AT_ONCE)):
+        records = []
+        with source.reading() as connection:
+            for person_id in ids[start : start + _PEOPLE_AT_ONCE]:
+                with suppress(*skipping):
+                    records.append(_read(connection, person_id, skipping))
         with target.database.writing() as connection:
             statuses |= {one.row[0]: _write(connection, one) for one in records if one}
     return statuses
 
 
-def _read(connection: sqlite3.Connection, person_id: str) -> _Record | None:
+def _read(connection: sqlite3.Connection, person_id: str, skipping: _Errors = ()) -> _Record | None:
     query = f"SELECT {_COLUMNS} FROM people WHERE person_id = ?"  # noqa: S608
     if not (row := connection.execute(query, (person_id,)).fetchone()):
         return None  # Forgotten since the copy began.
+    if not is_person_id(person_id):
+        raise sqlite3.DatabaseError("an ID is malformed")
+    clean_name(*packing.verified_name(*row[1:4]))
     record = _Record(row, [])
-    for sample_id, modality, packed, checksum in connection.execute(
-        """SELECT sample_id, modality, data, checksum FROM samples WHERE person_id = ?
-        ORDER BY sample_id""",
-        (person_id,),
-    ):
-        packing.unpack_sample(modality, packed, checksum)
-        templates = connection.execute(
-            "SELECT encoder, vector, checksum FROM templates WHERE sample_id = ?", (sample_id,)
-        )
-        vectors = {key: packing.verified(*stored) for key, *stored in templates}
-        record.samples.append((modality, packed, vectors))
+    query = "SELECT sample_id, modality FROM samples WHERE person_id = ? ORDER BY sample_id"
+    for sample_id, modality in connection.execute(query, (person_id,)).fetchall():
+        with suppress(*skipping):
+            query = "SELECT data, checksum FROM samples WHERE sample_id = ?"
+            packed, checksum = connection.execute(query, (sample_id,)).fetchone() or (b"", 0)
+            packing.unpack_sample(modality, packed, checksum)
+            vectors: dict[str, bytes] = {}
+            record.samples.append((modality, packed, vectors))
+            query = "SELECT encoder, vector, checksum FROM templates WHERE sample_id = ?"
+            for key, *stored in connection.execute(query, (sample_id,)):
+                vectors[key] = packing.verified(*stored)
     return record
 
 
