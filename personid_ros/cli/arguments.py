@@ -64,6 +64,13 @@ def add_params_file(parser: ArgumentParser) -> None:
     )
 
 
+def add_bag_topics(parser: ArgumentParser) -> None:
+    """Add `--image-topic` and `--audio-topic`."""
+    for kind in ("image", "audio"):
+        about = f"needed if the bag has several {kind} topics; `none` leaves them out"
+        parser.add_argument(f"--{kind}-topic", default="", metavar="TOPIC", help=about)
+
+
 def add_graph(parser: ArgumentParser) -> None:
     """Add `--namespace` and `--network`, for a command that talks to the running graph."""
     parser.add_argument("--namespace", default="", help="the running graph's namespace:= argument")

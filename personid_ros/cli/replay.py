@@ -22,9 +22,7 @@ from personid_ros.topics import Message
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     parser.add_argument("bag", type=arguments.path, help="a bag's folder, or an .mcap or .db3 file")
-    for kind in ("image", "audio"):
-        about = f"needed if the bag has several {kind} topics; `none` leaves them out"
-        parser.add_argument(f"--{kind}-topic", default="", metavar="TOPIC", help=about)
+    arguments.add_bag_topics(parser)
     arguments.add_store(parser)
     arguments.add_backend(parser)
     arguments.add_params_file(parser)

@@ -3,8 +3,8 @@
 from pkgutil import resolve_name
 
 from personid_ros.encoder import Encoder
-from personid_ros.voice.options import VoiceOptions
 from personid_ros.models.choice import choose
+from personid_ros.voice.options import VoiceOptions
 
 
 def load_voice_encoder(options: VoiceOptions) -> Encoder:

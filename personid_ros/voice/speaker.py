@@ -58,7 +58,9 @@ class Speaker:
         """The cosine that the two would have if both had spoken at length, in a quiet room."""
         reliability = 1.0
         for speaker in (self, other):
-            reliability *= _reliability(speaker.seconds) * (1 - _NOISE_COST * speaker.quality["Noise"])
+            reliability *= _reliability(speaker.seconds) * (
+                1 - _NOISE_COST * speaker.quality["Noise"]
+            )
         one, two = unit(clean(np.array([self.vector, other.vector])))
         return float(one @ two / reliability**0.5)
 

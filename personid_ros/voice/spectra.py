@@ -9,7 +9,7 @@ from personid_ros.values import SAMPLE_RATE, Floats
 _PEAK = 0.5
 
 
-def frames(extractor: Any, samples: Floats) -> Floats:  # noqa: ANN401 - the library is untyped
+def frames(extractor: Any, samples: Floats) -> Floats:
     """Run a fresh Kaldi extractor over `samples`, and subtract the mean frame."""
     # Kaldi floors small energies, so a quiet recording would lose its weaker bands.
     levelled = samples * (_PEAK / max(float(np.abs(samples).max()), 1e-9))

@@ -102,7 +102,7 @@ def film(
     return Camera(figures, look, rng)
 
 
-def record(  # noqa: PLR0913
+def record(
     acoustics: Acoustics,
     plot: Plot,
     voices: Sequence[VoiceSet],

@@ -1,0 +1,57 @@
+"""Fit every layer's coefficients to your own people, and compare confidence features.
+
+The shipped coefficients serve most robots. To use your own, set the parameter `calibration`
+to the file for all nodes.
+
+Example:
+  personid calibrate --faces photos/ --voices speech/ --output robot.json --report fit.html
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from personid_ros.cli import arguments, staging
+from personid_ros.cli.output import print_json, progress
+from personid_ros.errors import InputError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    add = parser.add_argument
+    add("--output", type=arguments.path, required=True, metavar="FILE.json", help="what to write")
+    add("--both-backends", action="store_true", help="fit the neural and the classic back ends")
+    add("--takes", type=staging.count, metavar="N", help="of each face in each set (default: 3)")
+    staging.add_staging(parser)
+
+
+def run(args: Namespace) -> int:
+    """Fit, write the file, and print how the features compare."""
+    from personid_ros.fusion.calibration import write_calibration
+    from personid_ros.offline.calibration.comparison import compare
+    from personid_ros.offline.calibration.fitting import Fitter
+    from personid_ros.offline.calibration.material import TAKES, Material
+    from personid_ros.offline.report import Section, write_report
+
+    if not args.output.parent.is_dir():
+        raise InputError(f"{args.output}: its folder does not exist")
+    troupe, calibration = None, {}
+    sections: list[Section] = []
+    for backend in ("neural", "classic") if args.both_backends else (args.backend,):
+        options = arguments.options_from(Namespace(**vars(args) | {"backend": backend}))
+        studio = staging.studio_from(args, options)
+        name = studio.tracker.encoder.backend
+        if name != studio.listener.encoder.backend:
+            raise InputError("face and voice must use the same kind of back end; give --backend")
+        troupe = troupe or staging.troupe_from(args).for_fitting()
+        fitter = Fitter(Material(studio, troupe, args.takes or TAKES), options, progress)
+        calibration[name] = fitter.run()
+        write_calibration(args.output, calibration)
+        table, charts = compare(fitter, name)
+        sections += [table, *charts]
+        if args.json:
+            for row in table.rows:
+                print_json({"backend": name, **dict(zip(table.header, row, strict=True))})
+        else:
+            staging.print_tables([table])
+    if args.report:
+        write_report(args.report, "Calibration", sections)
+    return 0

@@ -1,0 +1,123 @@
+"""Score every layer on staged visits, on a labelled bag, or on simulated dialogues.
+
+Labels are a CSV file with the columns start, end and name: seconds from the start of the bag,
+and an enrolled name or `unknown`.
+
+Example:
+  personid evaluate --faces photos/ --voices speech/ --report scores.html
+  personid evaluate --faces photos/ --voices speech/ --condition clean --keep suite/
+  personid evaluate suite/bag --labels suite/labels.csv --store suite/people.db --strict
+  personid evaluate --dialogues
+"""
+
+from argparse import ArgumentParser, Namespace
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+from personid_ros.cli import arguments, staging
+from personid_ros.cli.output import print_error, print_json, progress
+from personid_ros.errors import InputError
+from personid_ros.fusion.options import METHODS
+
+if TYPE_CHECKING:
+    from personid_ros.offline.evaluation.campaign import Results
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    add = parser.add_argument
+    add("bag", type=arguments.path, nargs="?", help="a bag to score, with --labels")
+    add("--labels", type=arguments.path, metavar="FILE.csv", help="who visits the bag when")
+    arguments.add_store(parser)
+    arguments.add_bag_topics(parser)
+    add(
+        "--strict", action="store_true", help="exit 1 unless every visit ends right, never misnamed"
+    )
+    add("--dialogues", action="store_true", help="score the user model on simulated dialogues")
+    add("--condition", nargs="+", metavar="NAME", help="which conditions to stage (default: all)")
+    add("--visits", type=staging.count, metavar="N", help="for each condition (default: 64)")
+    add("--store-sizes", type=staging.count, nargs="+", default=[1, 2, 5, 25], metavar="N")
+    add("--compare", action="store_true", help="also run the paper's method and two baselines")
+    add("--cross-validate", action="store_true", help="refit on half the people, score the others")
+    add("--keep", type=arguments.path, metavar="DIR", help="stage 4 visits into a bag to keep")
+    staging.add_staging(parser)
+
+
+def run(args: Namespace) -> int:
+    """Evaluate, and print the figures."""
+    from personid_ros.offline.evaluation import tables
+    from personid_ros.offline.report import write_report
+
+    if sum(map(bool, (args.bag, args.dialogues, args.faces or args.voices))) != 1:
+        raise InputError("give one of: a bag with --labels, --faces with --voices, --dialogues")
+    if args.dialogues:
+        return _dialogues(args)
+    results = _bag(args) if args.bag else _staged(args)
+    if args.json:
+        for record in tables.records(results):
+            print_json(record)
+    else:
+        staging.print_tables(tables.tables(results))
+    if args.report:
+        write_report(args.report, "Evaluation", [*tables.tables(results), *tables.charts(results)])
+    users = [visit.layers["user"] for visits in results.values() for visit in visits]
+    failed = sum(user.answered and (user.wrong_name or not user.right_at_end) for user in users)
+    if args.strict and failed:
+        print_error(f"{failed} of {len(users)} visits were misnamed or did not end right")
+        return 1
+    return 0
+
+
+def _dialogues(args: Namespace) -> int:
+    from personid_ros.offline.dialogues import evaluate
+    from personid_ros.offline.report import write_report
+
+    found = evaluate(args.visits) if args.visits else evaluate()
+    if args.json:
+        for table in found:
+            for row in table.rows:
+                print_json({"table": table.title, **dict(zip(table.header, row, strict=True))})
+    else:
+        staging.print_tables(found)
+    if args.report:
+        write_report(args.report, "Simulated dialogues", found)
+    return 0
+
+
+def _bag(args: Namespace) -> "Results":
+    from personid_ros.offline.bags import open_bag
+    from personid_ros.offline.evaluation.answers import Result
+    from personid_ros.offline.evaluation.bagged import score_bag
+    from personid_ros.offline.evaluation.labels import read_labels
+    from personid_ros.offline.replay import load_pipeline
+    from personid_ros.people.store import Store
+
+    if not args.labels:
+        raise InputError("a bag needs --labels FILE.csv, with the columns start, end and name")
+    store, options = Store(args.store), arguments.options_from(args)
+    pipeline, people = load_pipeline(store, options), store.people()
+    labels = read_labels(args.labels, people)
+    with open_bag(args.bag, image_topic=args.image_topic, audio_topic=args.audio_topic) as bag:
+        visits = score_bag(progress(bag, "Replaying", len(bag)), labels, pipeline, options)
+        return {("bag", args.bag.resolve().name): [Result(len(people), one) for one in visits]}
+
+
+def _staged(args: Namespace) -> "Results":
+    from personid_ros.offline.evaluation.bagged import keep_bag
+    from personid_ros.offline.evaluation.campaign import Plan, evaluate
+    from personid_ros.offline.staging.conditions import CONDITIONS
+
+    names = args.condition or list(CONDITIONS)
+    for name in set(names) - CONDITIONS.keys():
+        near = get_close_matches(name, CONDITIONS, 1) or CONDITIONS
+        raise InputError(f"there is no condition {name!r}; try {', '.join(near)}")
+    options = arguments.options_from(args)
+    studio, troupe = staging.studio_from(args, options), staging.troupe_from(args)
+    if args.keep:
+        keep_bag(args.keep, studio, troupe, [CONDITIONS[name] for name in names], args.visits or 4)
+        args.bag, args.labels = args.keep / "bag", args.keep / "labels.csv"
+        args.store = args.keep / "people.db"
+        return _bag(args)
+    rivals = METHODS if args.compare else ()
+    plan = Plan(names, args.visits or 64, args.store_sizes, rivals, args.cross_validate)
+    return evaluate(plan, studio, troupe, options, progress)

@@ -1,0 +1,81 @@
+"""The arguments that `evaluate` and `calibrate` share: what visits are staged from."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from personid_ros.cli import arguments
+from personid_ros.cli.output import printable, progress
+from personid_ros.errors import InputError
+from personid_ros.parameter import Options
+
+if TYPE_CHECKING:
+    from personid_ros.offline.evaluation.studio import Studio
+    from personid_ros.offline.evaluation.troupe import Troupe
+    from personid_ros.offline.report import Table
+
+
+def count(text: str) -> int:
+    """Read a whole number of at least one."""
+    if not text.isdecimal() or not int(text):
+        raise ArgumentTypeError(f"{text!r} is not a whole number above zero")
+    return int(text)
+
+
+def seed(text: str) -> int:
+    """Read a whole number."""
+    return 0 if text == "0" else count(text)
+
+
+def add_staging(parser: ArgumentParser) -> None:
+    """Add the folders and files to stage from, and the arguments that both commands end with."""
+    group = parser.add_argument_group("staging")
+    for name, kind in (("--faces", "photos"), ("--voices", "recordings")):
+        about = f"folders with a sub-folder of {kind} for each person"
+        group.add_argument(name, type=arguments.path, nargs="+", metavar="DIR", help=about)
+    for name, metavar, about in (
+        ("--background", "DIR", "one recording for each of many other people, to fill stores"),
+        ("--noise", "FILE", "a recording of noise (default: synthesised)"),
+        ("--room", "FILE", "a room's impulse response (default: synthesised)"),
+    ):
+        group.add_argument(name, type=arguments.path, metavar=metavar, help=about)
+    group.add_argument("--seed", type=seed, default=0, help="the same seed gives the same visits")
+    parser.add_argument(
+        "--report", type=arguments.report_path, metavar="FILE.html", help="write a page"
+    )
+    arguments.add_backend(parser)
+    arguments.add_params_file(parser)
+    arguments.add_json(parser)
+
+
+def studio_from(args: Namespace, options: dict[str, Options]) -> "Studio":
+    """Load the back ends and the ambience."""
+    from personid_ros.offline.evaluation.studio import Studio
+    from personid_ros.offline.staging.sounds import read_ambience
+
+    if not (args.faces and args.voices):
+        raise InputError("staging needs both --faces and --voices")
+    return Studio(options, read_ambience(args.noise, args.room), args.seed)
+
+
+def troupe_from(args: Namespace) -> "Troupe":
+    """Read the people. The best detector there is places them, so all back ends get one scene."""
+    from personid_ros.face.backends import load_face_encoder
+    from personid_ros.face.options import FaceOptions
+    from personid_ros.offline.evaluation.troupe import read_troupe
+
+    finder = load_face_encoder(FaceOptions())
+    return read_troupe(args.faces, args.voices, args.background, finder, progress)
+
+
+def print_tables(tables: Iterable["Table"]) -> None:
+    """Print tables as Markdown, which reads well in a terminal and pastes into a document."""
+    for table in tables:
+        rows = [[printable(str(cell)) for cell in row] for row in (table.header, *table.rows)]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        rows.insert(1, ["-" * width for width in widths])
+        print(f"\n{table.title}\n")
+        for row in rows:
+            print("|", " | ".join(map(str.ljust, row, widths)), "|")
+        if table.note:
+            print(f"\n{table.note}")

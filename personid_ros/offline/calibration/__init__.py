@@ -1,0 +1,1 @@
+"""Fits every layer's coefficients on staged visits."""

@@ -1,0 +1,98 @@
+"""Fits one back end's layers from the bottom up, each on a set that the last has not seen."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import cast
+
+from personid_ros.fusion.calibration import Fit
+from personid_ros.fusion.methods import LAYERS, METHODS, PAPER_WINDOW
+from personid_ros.graph import wiring
+from personid_ros.offline.calibration.material import Material, is_visitor
+from personid_ros.offline.calibration.nuisance import fit_nuisance
+from personid_ros.offline.calibration.regression import Row, fit_confidence, fit_evidence
+from personid_ros.offline.evaluation import trials
+from personid_ros.offline.evaluation.troupe import Progress, quietly
+from personid_ros.parameter import Options
+from personid_ros.values import LIST_LENGTH, NBest
+
+# By set: its layers, and the last stage that must run to reach them.
+SETS = {
+    2: (LAYERS[:2], wiring.VOICE_ID),
+    3: (LAYERS[2:4], wiring.VOICE_SEQUENCE),
+    4: (LAYERS[4:], wiring.MULTIMODAL_FUSION),
+}
+_FACE = ("Score", "Dist", "Blur", "Nuisance")
+_VOICE = ("Score", "Short", "Noise")
+_EVIDENCE_TERMS = dict(zip(LAYERS, (_FACE, _VOICE, _FACE, _VOICE), strict=False))
+# A longer store would list only its likeliest strangers.
+_EVIDENCE_STORES = (LIST_LENGTH,) * 8
+_CONFIDENCE_STORES = (1, 1, 2, 2, 5, 5, 25, 25)
+
+
+def with_method(options: Mapping[str, Options], method: str) -> dict[str, Options]:
+    """The same options under another method. All but the default use the paper's window."""
+    changes = {"method": method} | ({} if method == "default" else {"window": PAPER_WINDOW})
+    return {
+        node: replace(one, **{name: x for name, x in changes.items() if hasattr(one, name)})
+        for node, one in options.items()
+    }
+
+
+class Fitter:
+    """Builds up a `Fit`, running the real stages with what has been fitted so far."""
+
+    def __init__(
+        self, material: Material, options: Mapping[str, Options], progress: Progress = quietly
+    ) -> None:
+        """Start with nothing fitted."""
+        self.fit = Fit()
+        self._material, self._options, self._progress = material, options, progress
+
+    def run(self, methods: Sequence[str] = tuple(METHODS)) -> Fit:
+        """Fit the nuisance directions, the evidence, and each method's confidences."""
+        self.fit.nuisance = fit_nuisance(self._material)
+        for number, (layers, _) in SETS.items():
+            if "default" in methods and layers[0] in _EVIDENCE_TERMS:
+                for layer, lists in self._lists(
+                    number, layers, "default", _EVIDENCE_STORES
+                ).items():
+                    self.fit.evidence[layer] = fit_evidence(_pairs(lists), _EVIDENCE_TERMS[layer])
+            for method in methods:
+                fitted = self.fit.confidence.setdefault(method, {})
+                for layer, rows in self.rows(number, layers, method).items():
+                    fitted[layer] = fit_confidence(rows, METHODS[method].features[layer])
+        return self.fit
+
+    def rows(self, number: int, layers: Sequence[str], method: str) -> dict[str, list[Row]]:
+        """Each list's features in a set, and whether its first hypothesis is right."""
+        return {
+            layer: [(one.quality, is_visitor(one.hypotheses[0].person_id)) for one in lists]
+            for layer, lists in self._lists(number, layers, method, _CONFIDENCE_STORES).items()
+        }
+
+    def _lists(
+        self, number: int, layers: Sequence[str], method: str, sizes: Sequence[int]
+    ) -> dict[str, list[NBest]]:
+        material, options = self._material, with_method(self._options, method)
+        calibration = dict.fromkeys(("neural", "classic"), self.fit)
+        last = next(stage for names, stage in SETS.values() if layers[0] in names)
+        found: dict[str, list[NBest]] = {layer: [] for layer in layers}
+        for index in self._progress(range(material.size), f"Set {number}, {method}"):
+            for trial in material.trials(number, index, sizes):
+                published = trials.run(trial, material.studio, options, calibration, last)
+                lists = {
+                    (topic.name, value.hypotheses): cast("NBest", value)
+                    for _, (topic, value) in published
+                    if topic.name in found and value.hypotheses
+                }  # by content, so that a repeat counts once
+                for (layer, _), nbest in lists.items():
+                    found[layer].append(nbest)
+        return found
+
+
+def _pairs(lists: Sequence[NBest]) -> list[Row]:
+    return [
+        ({**nbest.quality, "Score": one.score}, is_visitor(one.person_id))
+        for nbest in lists
+        for one in nbest.hypotheses
+    ]

@@ -1,0 +1,121 @@
+"""The staggered sets of the fusion paper's Figure 2, staged under varied conditions.
+
+Set 1 enrols. Sets 2, 3 and 4 are disjoint takes, for the single, sequence and multimodal layers.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from personid_ros.offline.evaluation import trials
+from personid_ros.offline.evaluation.studio import Studio
+from personid_ros.offline.evaluation.trials import VISITOR, Trial
+from personid_ros.offline.evaluation.troupe import Troupe
+from personid_ros.offline.staging.cast import FaceSet, VoiceSet
+from personid_ros.offline.staging.pictures import Look
+from personid_ros.offline.staging.sounds import Acoustics
+from personid_ros.values import Sample
+
+TAKES = 3
+T = TypeVar("T")
+LOOKS = (
+    Look(),
+    Look(sizes=(35, 70), light=0.45, blur=0.9, grain=4.0),
+    Look(sizes=(70, 140), side_light=True),
+    Look(sizes=(70, 160), covered=True),
+    Look(sizes=(60, 120), grey=True),
+    Look(sizes=(35, 70), light=0.5, blur=0.8, grain=4.0, side_light=True, covered=True),
+    Look(sizes=(90, 160), blur=3.0),
+    Look(sizes=(60, 140), light=0.5, grain=12.0),
+    Look(sizes=(30, 50)),
+)
+SOUNDS = (
+    Acoustics(turn=(1.0, 2.0)),
+    Acoustics(snr=(0, 15), reverberant=True, turn=(1.0, 2.0)),
+    Acoustics(turn=(0.5, 1.0), tilt=-0.8),
+    Acoustics(snr=(20, 40), turn=(0.5, 2.0), narrow=True),
+    Acoustics(snr=(0, 15), turn=(0.5, 2.0), tilt=0.8),
+    Acoustics(snr=(0, 10), reverberant=True, turn=(0.5, 1.0)),
+    Acoustics(turn=(1.0, 2.0), pitch=1.08, tilt=0.6),
+    Acoustics(snr=(20, 40), reverberant=True, turn=(1.0, 2.0)),
+)
+_HOPELESS = (LOOKS[5], SOUNDS[5])  # nobody is enrolled like this
+_FILM_SECONDS, _ENROLMENT_FILM, _TAPE_SECONDS = 1.6, 0.2, 7.0
+_SET_1 = 1_000_000  # take numbers start at the set's number times this
+_STAGED_ENROLMENTS = 0.5
+
+
+class Material:
+    """Takes of a troupe, and stores to try them against."""
+
+    def __init__(self, studio: Studio, troupe: Troupe, takes: int) -> None:
+        """Each set holds `takes` takes of each face."""
+        self.studio, self.troupe = studio, troupe
+        self.size = takes * len(troupe.faces)
+
+    def enrolled_as(self, person: FaceSet | VoiceSet, setting: Look | Acoustics) -> list[Sample]:
+        """Set 1: the person's enrolment material, through a staged camera or microphone."""
+        if isinstance(person, FaceSet) and isinstance(setting, Look):
+            face = replace(person, even=person.enrolled, side_lit=())
+            film = self.studio.film(
+                _fitting(setting, face), "alone", _ENROLMENT_FILM, [face], _SET_1
+            )
+            return [view.sample for sighting in film for view in sighting.views.values()]
+        if isinstance(person, VoiceSet) and isinstance(setting, Acoustics) and len(person.test):
+            voice = replace(person, test=person.enrolled)
+            tape = self.studio.tape(setting, "alone", _TAPE_SECONDS, [voice], _SET_1)
+            return [utterance.sample for _, utterance in tape if utterance.sample]
+        return []
+
+    def trials(self, number: int, index: int, sizes: Sequence[int]) -> Iterator[Trial]:
+        """Take `index` of set `number`, before stores that in turn hold the visitor and do not."""
+        studio, faces, voices = self.studio, self.troupe.faces, self.troupe.voices
+        face, voice = faces[index % len(faces)], voices[index % len(voices)]
+        face_take, voice_take = index // len(faces), index // len(voices)
+        look = _fitting(_in_turn(LOOKS, face.name, face_take + 3 * number), face)
+        sound = _in_turn(SOUNDS, voice.name, voice_take + 3 * number)
+        film = studio.film(look, "alone", _FILM_SECONDS, [face], number * _SET_1 + face_take)
+        tape = studio.tape(sound, "alone", _TAPE_SECONDS, [voice], number * _SET_1 + voice_take)
+        rng = np.random.default_rng([studio.seed, number, index])
+        for count, size in enumerate(sizes):
+            members = trials.members(self.troupe, [face], [voice], rng)
+            people = {f"p{i}": member for i, member in list(enumerate(members))[count % 2 :][:size]}
+            way = _Enrolment(self, rng, look, sound)
+            yield Trial(_TAPE_SECONDS, film, tape, trials.gallery_of(people, way.samples))
+
+
+def is_visitor(person_id: str) -> bool:
+    """Whether a hypothesis of a trial is right."""
+    return person_id == VISITOR
+
+
+class _Enrolment:
+    """How one store was enrolled: from a few files, or on a robot like or unlike the visit's."""
+
+    def __init__(
+        self, material: Material, rng: np.random.Generator, look: Look, sound: Acoustics
+    ) -> None:
+        self._material, self._rng = material, rng
+        self._staged = rng.random() < _STAGED_ENROLMENTS
+        alike = rng.random() < 0.4
+        self._look = look if alike else LOOKS[rng.integers(len(LOOKS))]
+        self._sound = sound if alike else SOUNDS[rng.integers(len(SOUNDS))]
+
+    def samples(self, person: FaceSet | VoiceSet) -> list[Sample]:
+        setting = self._look if isinstance(person, FaceSet) else self._sound
+        usable = self._staged and setting not in _HOPELESS
+        if usable and (staged := self._material.enrolled_as(person, setting)):
+            return staged
+        return self._material.studio.enrolment(person)[: self._rng.choice([1, 3, 8, 8])]
+
+
+def _in_turn(settings: Sequence[T], name: str, step: int) -> T:
+    return settings[(sum(name.encode()) + step) % len(settings)]
+
+
+def _fitting(look: Look, face: FaceSet) -> Look:
+    """A tight crop is found only when it is large and bare, so it stands in for harsh light."""
+    findable = look.sizes[0] >= 60 and not look.covered
+    return LOOKS[2] if face.tight and not findable else look

@@ -1,0 +1,1 @@
+"""Scores every layer on staged visits or labelled bags."""

@@ -1,0 +1,86 @@
+"""Scores a labelled bag, and stages one to keep."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from personid_ros import topics
+from personid_ros.errors import InputError
+from personid_ros.graph.pipeline import Pipeline
+from personid_ros.offline.bags import write_bag
+from personid_ros.offline.evaluation.answers import Outcome, Truth, outcomes
+from personid_ros.offline.evaluation.labels import Label, write_labels
+from personid_ros.offline.evaluation.staged import truth_of
+from personid_ros.offline.evaluation.studio import Studio
+from personid_ros.offline.evaluation.troupe import Troupe
+from personid_ros.offline.replay import replay
+from personid_ros.offline.staging import visits
+from personid_ros.offline.staging.conditions import Condition
+from personid_ros.parameter import Options
+from personid_ros.people.store import Store
+from personid_ros.topics import Message
+from personid_ros.values import DialogueEvent
+
+_EPOCH = 1_700_000_000.0
+_BETWEEN_VISITS = 1.0
+
+
+def score_bag(
+    inputs: Iterable[tuple[float, Message]],
+    labels: Sequence[Label],
+    pipeline: Pipeline,
+    options: Mapping[str, Options],
+) -> Iterator[Mapping[str, Outcome]]:
+    """Replay a bag, and judge what each layer said during each labelled visit."""
+    clock: list[float] = []  # the first input's time, and the latest's
+
+    def timed() -> Iterator[tuple[float, Message]]:
+        for now, message in inputs:
+            clock[:] = clock[0] if clock else now, now
+            yield now, message
+
+    published = ((clock[1] - clock[0], message) for message in replay(timed(), pipeline))
+    pending = next(published, None)
+    for label in labels:
+        if pending is None:
+            raise InputError(f"the bag ends before the visit from {label.start:g} s")
+        during = []
+        while pending and pending[0] < label.end - 1e-3:
+            if pending[0] >= label.start - 1e-3:
+                during.append(pending)
+            pending = next(published, None)
+        yield outcomes(during, Truth(label.person_id, label.start), options)
+
+
+def keep_bag(
+    folder: Path, studio: Studio, troupe: Troupe, conditions: Sequence[Condition], count: int
+) -> None:
+    """Write `bag`, `labels.csv` and `people.db`, which enrols every other person, into `folder`."""
+    if folder.exists():
+        raise InputError(f"{folder} exists already, and is left as it is")
+    folder.mkdir(mode=0o700, parents=True)
+    faces = [face for face in troupe.faces if not face.tight] or troupe.faces
+    people = list(zip(faces, troupe.voices, strict=False))
+    names = [f"Person {index}" if index % 2 else "" for index in range(1, len(people) + 1)]
+    store = Store(folder / "people.db")
+    for name, (face, voice) in zip(names, people, strict=True):
+        if name:
+            store.add(*name.split(), studio.enrolment(face) + studio.enrolment(voice))
+    rows: list[tuple[float, float, str]] = []
+
+    def messages() -> Iterator[Message]:
+        rng, start = np.random.default_rng(studio.seed), 0.0
+        for condition, take in product(conditions, range(count)):
+            pair = [people[(take + step) % len(people)] for step in (0, 1)]
+            cast_faces, cast_voices = [one[0] for one in pair], [one[1] for one in pair]
+            visit = visits.stage(condition, cast_faces, cast_voices, studio.ambience, rng)
+            yield from visit.messages(_EPOCH + start)
+            settled, end = max(truth_of(condition, "", "").settled, 0.0), start + visit.seconds
+            rows.append((start + settled, end, names[take % len(people)]))
+            yield topics.DIALOGUE(DialogueEvent(_EPOCH + end, "end"))
+            start = end + _BETWEEN_VISITS
+
+    write_bag(folder / "bag", messages())
+    write_labels(folder / "labels.csv", rows)

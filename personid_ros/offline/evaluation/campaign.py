@@ -1,0 +1,62 @@
+"""Runs a whole staged evaluation: every condition and method, with or without refitting."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import cast
+
+from personid_ros.fusion.calibration import Calibration, load_calibration
+from personid_ros.fusion.options import MultimodalOptions
+from personid_ros.graph.wiring import MULTIMODAL_FUSION, USER_MODEL
+from personid_ros.offline.calibration.fitting import Fitter, with_method
+from personid_ros.offline.calibration.material import TAKES, Material
+from personid_ros.offline.evaluation import staged
+from personid_ros.offline.evaluation.answers import Result
+from personid_ros.offline.evaluation.studio import Studio
+from personid_ros.offline.evaluation.troupe import Progress, Troupe, quietly
+from personid_ros.offline.staging.conditions import CONDITIONS
+from personid_ros.parameter import Options
+
+Results = dict[tuple[str, str], list[Result]]  # by method and condition
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to stage. `visits` is for each condition; `rivals` are methods to run as well."""
+
+    conditions: Sequence[str] = tuple(CONDITIONS)
+    visits: int = 64
+    store_sizes: Sequence[int] = staged.STORE_SIZES
+    rivals: Sequence[str] = ()
+    cross_validate: bool = False
+    fitting_takes: int = TAKES
+
+
+def evaluate(
+    plan: Plan,
+    studio: Studio,
+    troupe: Troupe,
+    options: Mapping[str, Options],
+    progress: Progress = quietly,
+) -> Results:
+    """Score `options`. Cross-validation scores each half of the people with the other's fit."""
+    fusion = cast("MultimodalOptions", options[MULTIMODAL_FUSION.name])
+    rivals = {name: with_method(options, name) for name in plan.rivals if name != fusion.method}
+    halves = (0, 1) if plan.cross_validate else (None,)
+    takes = -(-plan.visits // (2 * len(plan.store_sizes) * len(halves)))
+    results: Results = defaultdict(list)
+    for half in halves:
+        calibration: Calibration = load_calibration(fusion.calibration)
+        if half is not None:
+            material = Material(studio, troupe.for_fitting(1 - half), plan.fitting_takes)
+            fit = Fitter(material, options, progress).run([fusion.method, *rivals])
+            calibration = dict.fromkeys(calibration, fit)
+        people = troupe.for_scoring(half)
+        for name, take in progress(list(product(plan.conditions, range(takes))), "Visits"):
+            for trial in staged.planned(studio, people, CONDITIONS[name], take, plan.store_sizes):
+                for method, chosen in {fusion.method: options, **rivals}.items():
+                    last = MULTIMODAL_FUSION if method in rivals else USER_MODEL
+                    result = staged.score(*trial, studio, chosen, calibration, last)
+                    results[method, name].append(result)
+    return dict(results)

@@ -1,0 +1,115 @@
+"""Runs the trackers and encoders over staged visits, once for each.
+
+What they perceive does not depend on who is enrolled, so one take serves many stores and methods.
+"""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import cast
+
+import numpy as np
+
+from personid_ros.face.backends import load_face_encoder
+from personid_ros.face.options import FaceOptions
+from personid_ros.face.photo import faces_in
+from personid_ros.face.tracker import Sighting, Tracker
+from personid_ros.graph.wiring import FACE_ID, VOICE_ID
+from personid_ros.media.images import read_photo
+from personid_ros.offline.staging import visits
+from personid_ros.offline.staging.cast import FaceSet, VoiceSet
+from personid_ros.offline.staging.conditions import Plot
+from personid_ros.offline.staging.pictures import Look
+from personid_ros.offline.staging.sounds import Acoustics, Ambience
+from personid_ros.parameter import Options
+from personid_ros.values import SAMPLE_RATE, Sample
+from personid_ros.voice.backends import load_voice_encoder
+from personid_ros.voice.listener import Listener, Utterance
+from personid_ros.voice.options import VoiceOptions
+from personid_ros.voice.recording import speech_in
+
+
+@dataclass(frozen=True)
+class Shot:
+    """Names one take: the same shot always gives the same frames or audio."""
+
+    setting: Look | Acoustics
+    plot: Plot
+    seconds: float
+    people: tuple[str, ...]
+    number: int
+
+    def rng(self, seed: int) -> np.random.Generator:
+        """The shot's own source of chance."""
+        return np.random.default_rng([seed, zlib.crc32(repr(self).encode())])
+
+
+class Studio:
+    """Holds the back ends, and remembers every take and template."""
+
+    def __init__(self, options: dict[str, Options], ambience: Ambience, seed: int) -> None:
+        """Load the back ends that `options` ask for."""
+        face = cast("FaceOptions", options[FACE_ID.name])
+        voice = cast("VoiceOptions", options[VOICE_ID.name])
+        self.tracker = Tracker(load_face_encoder(face), face)
+        self.listener = Listener(load_voice_encoder(voice), gap=voice.turn_gap)
+        self.ambience, self.seed = ambience, seed
+        self.films: dict[Shot, list[Sighting]] = {}
+        self.tapes: dict[Shot, list[tuple[float, Utterance]]] = {}
+        self.enrolments: dict[tuple[str, str], list[Sample]] = {}
+
+    def film(
+        self, look: Look, plot: Plot, seconds: float, faces: Sequence[FaceSet], number: int
+    ) -> list[Sighting]:
+        """What the tracker sees of a visit."""
+        shot = Shot(look, plot, seconds, tuple(face.name for face in faces), number)
+        if shot not in self.films:
+            camera = visits.film(look, plot, faces, seconds, shot.rng(self.seed))
+            sightings = map(self.tracker.see, visits.Visit(seconds, camera, None).frames())
+            self.films[shot] = [
+                replace(
+                    one, views={t: replace(v, sample=_bare(v.sample)) for t, v in one.views.items()}
+                )
+                for one in sightings
+                if one
+            ]
+            self.tracker.end()
+        return self.films[shot]
+
+    def tape(
+        self, sound: Acoustics, plot: Plot, seconds: float, voices: Sequence[VoiceSet], number: int
+    ) -> list[tuple[float, Utterance]]:
+        """What the listener hears of a visit, and when."""
+        plot = "swap" if plot == "swap" else "alone"  # no other plot changes who speaks
+        voices = voices[: 1 + (plot == "swap")]
+        shot = Shot(sound, plot, seconds, tuple(voice.name for voice in voices), number)
+        if shot not in self.tapes:
+            audio = visits.record(sound, plot, voices, seconds, self.ambience, shot.rng(self.seed))
+            self.tapes[shot] = [
+                (
+                    chunk.stamp + len(chunk.samples) / SAMPLE_RATE,
+                    replace(one, sample=one.sample and _bare(one.sample)),
+                )
+                for chunk in visits.Visit(seconds, None, audio).sounds()
+                for one in self.listener.hear(chunk)
+            ]
+            self.listener.reset()
+        return self.tapes[shot]
+
+    def enrolment(self, person: FaceSet | VoiceSet) -> list[Sample]:
+        """The samples that enrolling from the person's files gives."""
+        key = type(person).__name__, person.name
+        if key not in self.enrolments:
+            if isinstance(person, VoiceSet):
+                self.enrolments[key] = speech_in(self.listener.encoder, person.enrolled)
+            else:
+                self.enrolments[key] = [
+                    face.sample
+                    for portrait in person.enrolled
+                    for face in faces_in(self.tracker.encoder, read_photo(portrait.path), limit=1)
+                ]
+        return self.enrolments[key]
+
+
+def _bare(sample: Sample) -> Sample:
+    return replace(sample, data=np.empty(0, np.float32))

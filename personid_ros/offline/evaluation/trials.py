@@ -1,0 +1,112 @@
+"""Puts a take in front of the real stages, with a store of chosen people."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from heapq import merge
+from itertools import zip_longest
+from typing import cast
+
+import numpy as np
+
+from personid_ros import topics
+from personid_ros.face.options import FaceOptions
+from personid_ros.face.stage import FaceId
+from personid_ros.face.tracker import Sighting
+from personid_ros.fusion.calibration import Calibration
+from personid_ros.fusion.multimodal import MultimodalFusion
+from personid_ros.fusion.options import FaceSequenceOptions, MultimodalOptions
+from personid_ros.fusion.sequence import SequenceFusion
+from personid_ros.graph import wiring
+from personid_ros.graph.pipeline import Pipeline
+from personid_ros.offline.evaluation.studio import Studio
+from personid_ros.offline.evaluation.troupe import Troupe
+from personid_ros.offline.staging.cast import FaceSet, VoiceSet
+from personid_ros.parameter import Options
+from personid_ros.stage import Stage
+from personid_ros.topics import Message
+from personid_ros.values import Gallery, Person, Sample, Templates
+from personid_ros.voice.listener import Utterance
+from personid_ros.voice.options import VoiceOptions
+from personid_ros.voice.stage import VoiceId
+
+VISITOR, OTHER = "p0", "p1"
+Member = tuple[FaceSet | None, VoiceSet | None]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What was perceived of a visit, and who is enrolled."""
+
+    seconds: float
+    film: Sequence[Sighting]
+    tape: Sequence[tuple[float, Utterance]]
+    gallery: Gallery
+
+
+def members(
+    troupe: Troupe, faces: Sequence[FaceSet], voices: Sequence[VoiceSet], rng: np.random.Generator
+) -> list[Member]:
+    """The given faces and voices, then the rest in pairs. When faces run out, voices go on."""
+    other_faces = [face for face in troupe.faces if face not in faces]
+    other_voices = [voice for voice in troupe.voices if voice not in voices]
+    extras = list(troupe.extras)
+    for group in (other_faces, other_voices, extras):
+        rng.shuffle(group)
+    return list(zip_longest([*faces, *other_faces], [*voices, *other_voices, *extras]))
+
+
+def gallery_of(
+    people: Mapping[str, Member], enrol: Callable[[FaceSet | VoiceSet], list[Sample]]
+) -> Gallery:
+    """Enrol `people`, by ID, from the samples that `enrol` gives."""
+    persons = []
+    rows: dict[str, list[tuple[int, Sample]]] = {}
+    for index, (person_id, member) in enumerate(people.items()):
+        face, voice = (enrol(part) if part else [] for part in member)
+        persons.append(Person(person_id, person_id, has_face=bool(face), has_voice=bool(voice)))
+        for sample in face + voice:
+            rows.setdefault(sample.encoder, []).append((index, sample))
+    templates = {
+        key: Templates(
+            np.array([owner for owner, _ in found], np.int32),
+            np.array([sample.vector for _, sample in found]),
+        )
+        for key, found in rows.items()
+    }
+    return Gallery(1, tuple(persons), templates)
+
+
+def run(
+    trial: Trial,
+    studio: Studio,
+    options: Mapping[str, Options],
+    calibration: Calibration,
+    last: wiring.StageSpec = wiring.USER_MODEL,
+) -> list[tuple[float, Message]]:
+    """Everything that the stages up to `last` publish, and when."""
+    face = FaceId(studio.tracker, cast("FaceOptions", options[wiring.FACE_ID.name]), calibration)
+    voice = VoiceId(
+        studio.listener, cast("VoiceOptions", options[wiring.VOICE_ID.name]), calibration
+    )
+    fusion = cast("MultimodalOptions", options[wiring.MULTIMODAL_FUSION.name])
+    stages: dict[str, Stage] = {
+        wiring.FACE_ID.name: face,
+        wiring.VOICE_ID.name: voice,
+        wiring.MULTIMODAL_FUSION.name: MultimodalFusion(fusion, calibration),
+    }
+    for spec in (wiring.FACE_SEQUENCE, wiring.VOICE_SEQUENCE):
+        window = cast("FaceSequenceOptions", options[spec.name])
+        stages[spec.name] = SequenceFusion(spec.outputs[0], window, calibration)
+    specs = wiring.STAGES[: wiring.STAGES.index(last) + 1]
+    pipeline = Pipeline(options, stages=stages, specs=specs)
+    pipeline.send(topics.GALLERY(trial.gallery))
+
+    published: list[tuple[float, Message]] = []
+    sightings = ((sighting.tracks.stamp, sighting) for sighting in trial.film)
+    for now, event in merge(sightings, trial.tape, key=lambda timed: timed[0]):
+        messages = pipeline.advance(now)
+        is_sight = isinstance(event, Sighting)
+        for message in face.on_sighting(event) if is_sight else voice.on_utterance(event):
+            messages += [message, *pipeline.send(message)]
+        published += [(now, message) for message in messages]
+    return published + [(trial.seconds, message) for message in pipeline.advance(trial.seconds)]

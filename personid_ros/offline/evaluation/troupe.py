@@ -1,0 +1,63 @@
+"""The people whom visits are staged with, and how they are kept apart."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from personid_ros.encoder import Encoder
+from personid_ros.errors import InputError
+from personid_ros.offline.staging import cast
+from personid_ros.offline.staging.cast import FaceSet, VoiceSet
+
+Progress = Callable[[Sequence[Any], str], Iterable[Any]]
+_FEWEST = 3  # a visitor, a second person, and someone else in the store
+
+
+def quietly(items: Sequence[Any], _description: str) -> Iterable[Any]:
+    """Show no progress."""
+    return items
+
+
+@dataclass(frozen=True)
+class Troupe:
+    """Faces and voices, paired at random for each visit. `extras` only fill the store."""
+
+    faces: tuple[FaceSet, ...]
+    voices: tuple[VoiceSet, ...]
+    extras: tuple[VoiceSet, ...] = ()
+
+    def __post_init__(self) -> None:
+        """Refuse a troupe that is too small to stage with."""
+        if min(len(self.faces), len(self.voices)) < _FEWEST:
+            raise InputError(
+                f"staging needs {_FEWEST} people with {cast.ENROLLED_PHOTOS + 1} photos and "
+                f"{_FEWEST} with {cast.ENROLLED_SECONDS + 5} s of speech, twice that to "
+                f"cross-validate; there are {len(self.faces)} and {len(self.voices)}"
+            )
+
+    def for_fitting(self, half: int | None = None) -> "Troupe":
+        """Half of the people, or all, with the half of the extras that fitting may use."""
+        return self._part(half, self.extras[::2])
+
+    def for_scoring(self, half: int | None = None) -> "Troupe":
+        """Half of the people, or all, with the extras that no fitting sees."""
+        return self._part(half, self.extras[1::2])
+
+    def _part(self, half: int | None, extras: tuple[VoiceSet, ...]) -> "Troupe":
+        part = slice(None) if half is None else slice(half, None, 2)
+        return Troupe(self.faces[part], self.voices[part], extras)
+
+
+def read_troupe(
+    faces: Sequence[Path],
+    voices: Sequence[Path],
+    background: Path | None,
+    encoder: Encoder,
+    progress: Progress = quietly,
+) -> Troupe:
+    """Read folders with a sub-folder for each person. Those with too little are left out."""
+    photos = (cast.read_faces(p, encoder) for p in progress(cast.people_in(faces), "Photos"))
+    speech = (cast.read_voice(p) for p in progress(cast.people_in(voices), "Recordings"))
+    extras = cast.read_background(background) if background else ()
+    return Troupe(tuple(filter(None, photos)), tuple(filter(None, speech)), tuple(extras))
