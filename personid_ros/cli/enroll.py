@@ -62,8 +62,10 @@ def run(args: Namespace) -> int:
             print_error(line)
         if outcome.person:
             print_person(outcome.person, as_json=args.json, status=outcome.status)
-        elif outcome.notes or args.name is None:
-            print_error(f"nothing was stored for {outcome.name}")
+        elif not any(line.startswith(f"{outcome.name}: ") for line in outcome.errors) and (
+            args.name is None or len(args.paths) > 1
+        ):
+            print_error(f"{outcome.name}: nothing was stored")
         status |= bool(outcome.errors)
     return status
 
@@ -74,7 +76,7 @@ def _outcomes(args: Namespace) -> Iterator[Outcome]:
             raise InputError("--only name takes --name and no files")
         yield _enroller(args).by_name(args.name)
     elif not args.paths:
-        yield _enroll_live(args)
+        yield _enroll_live(args, split_name(args.name))
     elif args.name is not None:
         files = progress(args.paths, "Reading")
         yield _enroller(args).from_files(args.name, files)
@@ -103,12 +105,11 @@ def _enroller(args: Namespace) -> Enroller:
     )
 
 
-def _enroll_live(args: Namespace) -> Outcome:
+def _enroll_live(args: Namespace, name: tuple[str, str]) -> Outcome:
     from personid_ros import topics
     from personid_ros.nodes.client import connect
     from personid_ros.nodes.enroll_client import enroll
 
-    name = split_name(args.name)
     consent = [args.only] if args.only else MODALITIES
     present: list[bool] = [False]
 

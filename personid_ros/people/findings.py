@@ -25,6 +25,7 @@ _FRAME_STEP = 0.4
 _MOST_FRAMES = 24
 _SPEECH_WINDOW = 60 * SAMPLE_RATE
 _MOST_PIECES = 24
+_LEAST_SHARE = 0.05
 _GOOD_PIECE = 2 * SAMPLE_RATE
 
 
@@ -101,7 +102,10 @@ def _speech(path: Path, encoder_for: EncoderFor) -> list[Finding]:
         for start in range(0, len(sound), _SPEECH_WINDOW)
         for piece in speech_in(encoder, sound[start : start + _SPEECH_WINDOW])
     )
-    return list(islice(pieces, _MOST_PIECES))
+    found = list(islice(pieces, _MOST_PIECES))
+    # Minutes of noise fool the detector for a moment.
+    heard = sum(len(finding.sample.data) for finding in found)
+    return found if heard >= min(_GOOD_PIECE, _LEAST_SHARE * len(sound)) else []
 
 
 def _has(video: Path, stream: str) -> bool:

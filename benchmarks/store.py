@@ -1,0 +1,126 @@
+"""Times enrolment and the store, small and large: `python -m benchmarks.store`.
+
+Enrolment runs the real models on real photos and speech. The large stores repeat one made-up
+person's samples, since the store's cost does not depend on what they show.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from personid_ros.encoder import unit
+from personid_ros.face.backends import load_face_encoder
+from personid_ros.face.options import FaceOptions
+from personid_ros.people.enrollment import Enroller
+from personid_ros.people.folders import person_folders
+from personid_ros.people.store import Store
+from personid_ros.people.transfer import export_people, import_people
+from personid_ros.threads import limit_thread_pools
+from personid_ros.values import SAMPLE_RATE, Sample
+from personid_ros.voice.backends import load_voice_encoder
+from personid_ros.voice.options import VoiceOptions
+
+HEADER = ("Job", "People", "ms", "ms a person")
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+Timing = tuple[str, int, float]
+
+
+def rows(
+    sizes: tuple[int, ...] = (25, 1000, 10_000),
+    folders: tuple[int, ...] = (100, 1000),
+    data: Path = DATA,
+) -> list[tuple[object, ...]]:
+    """Give the wall time of each job, waits for the disk included. 10,000 people take 1.5 GB."""
+    timings: list[Timing] = []
+    for backend in ("neural", "classic"):
+        timings += _enrollment(backend, folders, data)
+    for size in sizes:
+        with tempfile.TemporaryDirectory() as scratch:
+            timings += _store_jobs(Path(scratch), size)
+    return [(job, size, f"{ms:.1f}", f"{ms / size:.3f}") for job, size, ms in timings]
+
+
+def _enrollment(backend: str, sizes: tuple[int, ...], data: Path) -> Iterator[Timing]:
+    encoders = {
+        "face": load_face_encoder(FaceOptions(face_backend=backend)),
+        "voice": load_voice_encoder(VoiceOptions(voice_backend=backend)),
+    }
+    photos = [min(folder.iterdir()) for folder in sorted(data.glob("faces/caltech/*"))]
+    one = [*sorted(photos[0].parent.iterdir())[:3], min(data.glob("voices/background/*"))]
+    with tempfile.TemporaryDirectory() as scratch:
+        enroller = Enroller(Store(Path(scratch, "one.db")), encoders.__getitem__, new=True)
+        job = f"enrol 3 photos and 8 s of speech, {backend}"
+        yield job, 1, _timed(lambda: enroller.from_files("Jane Miller", one), repeats=3)
+        for size in sizes:
+            root = Path(scratch, str(size))
+            for number in range(size):
+                (folder := root / f"Person {number}").mkdir(parents=True)
+                (folder / "photo.jpg").symlink_to(photos[number % len(photos)])
+            # The photos repeat, so each would be refused as known: make that check pass.
+            store = Store(root / "people.db")
+            scrambler = _Scrambled(encoders["face"])
+            began = time.perf_counter()
+            for _ in Enroller(store, lambda _: scrambler).from_folders(person_folders(root)):  # noqa: B023
+                scrambler.seed += 1
+            ms = 1000 * (time.perf_counter() - began)
+            yield f"enrol a folder, a photo each, {backend}", store.count(), ms
+
+
+class _Scrambled:
+    """A real encoder whose vectors change sign at random, so that one face is many people."""
+
+    def __init__(self, encoder: object) -> None:
+        self._encoder, self.seed = encoder, 0
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._encoder, name)
+
+    def encode(self, data: np.ndarray) -> np.ndarray:
+        vector = self._encoder.encode(data)
+        return vector * np.random.default_rng(self.seed).choice(np.float32([-1, 1]), len(vector))
+
+
+def _store_jobs(scratch: Path, size: int) -> Iterator[Timing]:
+    draw = np.random.default_rng(0)
+    crops, speech = draw.integers(0, 256, (3, 112, 112, 3), np.uint8), draw.random(SAMPLE_RATE)
+    samples = [Sample("face", crop, "face", unit(draw.normal(size=128))) for crop in crops]
+    samples.append(Sample("voice", np.float32(speech), "voice", unit(draw.normal(size=192))))
+    store = Store(scratch / "people.db")
+    for number in range(size):
+        store.add("Person", str(number), samples)
+    people, export = list(store.people()), scratch / "export.db"
+    command = [sys.executable, "-m", "personid_ros.cli", "people", "list", "--store", store.path]
+    jobs = {
+        "add one": lambda: store.add("Jane", "Miller", samples),
+        "poll the revision": store.revision,
+        "load the gallery": lambda: store.read_gallery(["face", "voice"]),
+        "`personid people list`": lambda: subprocess.check_output(command),
+        "forget one": lambda: store.forget(people.pop().person_id),
+    }
+    for job, run in jobs.items():
+        yield job, size, _timed(run, repeats=5)
+    yield "export", size, _timed(lambda: export_people(store, export, store.people()))
+    store.path.unlink()
+    yield "import", size, _timed(lambda: import_people(store, export))
+
+
+def _timed(job: Callable[[], object], repeats: int = 1) -> float:
+    times = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        job()
+        times.append(1000 * (time.perf_counter() - began))
+    return median(times)
+
+
+if __name__ == "__main__":
+    limit_thread_pools()
+    for row in (HEADER, *rows()):
+        print("{:<44}{:>8}{:>12}{:>14}".format(*row))

@@ -1,0 +1,99 @@
+import io
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from personid_ros.cli.main import main
+from personid_ros.people.store import Store
+from personid_ros.values import Sample
+
+
+def crop(level):
+    return Sample("face", np.full((112, 112, 3), level, np.uint8), "old", np.float32([1, 0]))
+
+
+@pytest.fixture
+def store(tmp_path):
+    store = Store(tmp_path / "people.db")
+    store.add("Zoë", "Krüger", [crop(1)])
+    store.add("Tom", "Baker", [crop(2)], typed=False, encounter="e1")
+    return store
+
+
+@pytest.fixture
+def people(store, capsys):
+    def run(*words, store=store):
+        status = main(["people", *map(str, words), "--store", str(store.path), "--json"])
+        out, err = capsys.readouterr()
+        return status, [json.loads(line) for line in out.splitlines()], err
+
+    return run
+
+
+def names(store):
+    return [person.name for person in store.people()]
+
+
+def test_list_is_sorted_by_name(people):
+    status, lines, _ = people("list")
+    assert (status, [line["name"] for line in lines]) == (0, ["Tom Baker", "Zoë Krüger"])
+
+
+def test_list_loads_no_heavy_library(store):
+    code = "import sys, personid_ros.cli.main as m; m.main(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", code, "people", "list", "--store", store.path]
+    words = set(subprocess.check_output(command, text=True).split())
+    assert "Baker" in words
+    assert words.isdisjoint({"cv2", "av", "onnxruntime", "scipy", "sklearn", "rclpy", "rich"})
+
+
+def test_forget_needs_consent_and_an_exact_name(people, store):
+    assert "add --yes" in people("forget", "Tom Baker")[2]
+    assert "did you mean 'Tom Baker'" in people("forget", "Tom", "--yes")[2]
+    assert store.count() == 2
+    assert people("forget", "tom", "baker", "--yes")[1][0]["name"] == "Tom Baker"
+    assert b"Baker" not in store.path.read_bytes()
+
+
+@pytest.mark.parametrize(("answer", "left"), [("y\n", 1), ("\n", 2), ("", 2)])
+def test_at_a_terminal_forget_asks(people, store, monkeypatch, answer, left):
+    monkeypatch.setattr(sys, "stdin", keyboard := io.StringIO(answer))
+    monkeypatch.setattr(keyboard, "isatty", lambda: True)
+    assert "Really forget Tom Baker?" in people("forget", "Tom Baker")[2]
+    assert store.count() == left
+
+
+def test_rename_and_merge(people, store):
+    assert people("rename", "Tom Baker", "Thomas Baker")[1][0]["typed"]
+    assert people("merge", "Thomas Baker", "Zoë Krüger", "--yes")[0] == 0
+    assert names(store) == ["Thomas Baker"]
+    assert store.count_missing("face", "new") == 2
+
+
+def test_history_and_undo(people, store):
+    [entry] = people("history")[1]
+    assert "forget Tom Baker" in people("undo")[2]
+    assert people("undo", entry["encounter"], "--yes")[0] == 0
+    assert names(store) == ["Zoë Krüger"]
+
+
+def test_one_person_moves_to_a_robot_that_knows_a_namesake(people, tmp_path):
+    (other := Store(tmp_path / "other.db")).add("Tom", "Baker", [])
+    assert people("export", tmp_path / "tom.db", "Tom Baker")[0] == 0
+    status, [line], err = people("import", tmp_path / "tom.db", store=other)
+    assert (status, line["status"], names(other)) == (0, "imported", ["Tom Baker"] * 2)
+    assert "personid people merge" in err
+
+
+def test_rebuild_builds_what_is_missing_once(people):
+    assert [people("rebuild", "--backend", "classic")[1][0]["built"] for _ in "12"] == [2, 0]
+
+
+def test_a_damaged_store_gets_one_line(people, store):
+    store.path.write_bytes(store.path.read_bytes()[:5000])
+    status, lines, err = people("list")
+    assert (status, lines, err.count("\n")) == (1, [], 1)
+    assert f"{store.path}: is damaged" in err
