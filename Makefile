@@ -27,6 +27,7 @@ lint: setup
 	$(BIN)/lint-imports
 
 bench: setup
+	benchmarks/peers/install.sh
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # Keeps the present pins where they still fit; ARGS=--upgrade moves them all.
