@@ -17,13 +17,12 @@ file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES ${message_packages})
 ament_export_dependencies(rosidl_default_runtime)
 
-install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} OPTIONAL
-  PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY config examples launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 
 if(PERSONID_INSTALL_PYTHON)
   ament_python_install_package(personid_ros)
   install(PROGRAMS scripts/personid DESTINATION bin)
-  install(PROGRAMS scripts/personid DESTINATION lib/${PROJECT_NAME})
+  install(PROGRAMS scripts/node scripts/personid DESTINATION lib/${PROJECT_NAME})
 endif()
 
 if(BUILD_TESTING)

@@ -55,5 +55,5 @@ $(BIN)/uv:
 	touch $@.started
 	$(INSTALL) --no-build-isolation --no-deps --reinstall-package personid --editable .
 	$(BIN)/python -c "import personid.msg"
-	ln -sf $(CURDIR)/config $(CURDIR)/launch .venv/share/personid/
+	ln -sf ../../../config ../../../examples ../../../launch .venv/share/personid/
 	mv $@.started $@

@@ -41,7 +41,7 @@ class BuildInterfaces(build_ext):
             # An editable wheel drops build_lib, and keeps data files.
             site = Path(sysconfig.get_path("platlib")).relative_to(sys.prefix)
             destination = prefix / site / "personid"
-            for linked_by_make in ("config", "launch"):
+            for linked_by_make in ("config", "examples", "launch"):
                 shutil.rmtree(prefix / "share" / "personid" / linked_by_make, ignore_errors=True)
         else:
             destination = Path(self.build_lib, "personid")

@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-from personid_ros.errors import InputError
+from personid_ros.errors import PersonIdError
 
 
-def config_path(name: str) -> Path:
-    """Return a file of config/, in a checkout, a pip environment or a colcon workspace."""
+def installed_path(name: str) -> Path:
+    """Find a file such as `config/paper.yaml`, in a checkout or under pip's or colcon's prefix."""
     parents = Path(__file__).resolve().parents
-    folders = [parents[1], *(parent / "share" / "personid" for parent in parents)]
-    for folder in folders:
-        if (path := folder / "config" / name).is_file():
-            return path
-    raise InputError(f"config/{name} is not installed with personid")
+    for folder in (parents[1], *(parent / "share" / "personid" for parent in parents)):
+        if (folder / "package.xml").is_file() and (folder / name).is_file():
+            return folder / name
+    raise PersonIdError(f"share/personid/{name} is missing: install personid again")
