@@ -26,6 +26,6 @@ def in_words(user: UserId) -> str:
         return printable(f"{answer['name']} ({user.probability:.1%})")
     if user.status == "unknown":
         return f"unknown, a stranger ({user.unknown_probability:.1%})"
-    if user.status == "unsure" and answer["best"]:
+    if user.status == "unsure" and user.probability > user.unknown_probability:
         return printable(f"unsure, perhaps {answer['best']} ({user.probability:.1%})")
     return user.status

@@ -10,6 +10,7 @@ Example:
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from personid_ros import topics
 from personid_ros.cli import arguments
@@ -17,6 +18,7 @@ from personid_ros.cli.answers import in_words, summarize
 from personid_ros.cli.output import print_json, progress
 from personid_ros.errors import InputError
 from personid_ros.topics import Message
+from personid_ros.values import UserId
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -48,22 +50,28 @@ def run(args: Namespace) -> int:
     with open_bag(args.bag, image_topic=args.image_topic, audio_topic=args.audio_topic) as bag:
         inputs = progress(bag, "Replaying", len(bag))
         play = _live if args.live else _offline
-        start, shown = None, None
-        for message in play(trace.inputs(inputs) if args.report else inputs, args):
-            if args.report:
-                trace.note(message)
-            if message.topic is not topics.USER:
-                continue
-            user = message.value
-            start = user.stamp if start is None else start
-            if args.json:
+        published = play(trace.inputs(inputs) if args.report else inputs, args)
+        if args.report:
+            published = trace.outputs(published)
+        users = (value for topic, value in published if topic is topics.USER)
+        if args.json:
+            for user in users:
                 print_json({"t": round(user.stamp, 6), **summarize(user)})
-            elif (user.status, user.person_id) != shown:
-                shown = user.status, user.person_id
-                print(f"{user.stamp - start:8.2f} s  {in_words(user)}", flush=True)
+        else:
+            _print_changes(users)
     if args.report:
         write_report(args.report, f"Replay of {args.bag.resolve().name}", trace.sections())
     return 0
+
+
+def _print_changes(users: Iterable[UserId]) -> None:
+    start, shown = None, None
+    for stamp, steps in groupby(users, lambda user: user.stamp):
+        *_, user = steps
+        start = stamp if start is None else start
+        if (user.status, user.person_id) != shown:
+            shown = user.status, user.person_id
+            print(f"{stamp - start:8.2f} s  {in_words(user)}", flush=True)
 
 
 def _check(args: Namespace) -> None:

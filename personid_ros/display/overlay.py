@@ -60,7 +60,7 @@ def _canvas(pixels: Pixels) -> Pixels:
 def _caption(person: UserId) -> list[str]:
     if person.status == "unknown":
         return ["stranger", f"{person.unknown_probability:.0%}"]
-    if not person.hypotheses:
+    if person.probability <= person.unknown_probability or not person.hypotheses:
         return [person.status]
     best = person.hypotheses[0]
     name = f"{best.first_name} {best.last_name}".strip()

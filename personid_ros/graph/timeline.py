@@ -7,7 +7,7 @@ _LATE = 1.0  # and at most this far behind it
 _LONGEST_BACKLOG = 10.0
 _PATIENCE = 1.0  # for how long a late input is watched, to see whether it catches up
 _STEADY = 0.2
-_STAMP_JITTER = 0.15
+_STAMP_JITTER = 0.2  # resampling 8 kHz alone holds back up to 0.12 s
 _ARRIVAL_JITTER = 0.5
 _OLDEST_EVENT = 60.0
 

@@ -27,8 +27,8 @@ _SWITCH_RATIO = 2.0
 class MonoStream:
     """Turns chunks of any rate, sample type and channel count into mono at `SAMPLE_RATE`.
 
-    The result does not depend on how the audio is cut into chunks. When resampling, a few
-    hundredths of a second are held back until the next chunk.
+    The result does not depend on how the audio is cut into chunks. When resampling, up to
+    0.04 s is held back until the next chunk, or 0.12 s at 8 kHz.
     """
 
     def __init__(self) -> None:
@@ -100,9 +100,9 @@ def read_sounds(path: Path | str) -> Iterator[Sound]:
 
     stream, start, count = MonoStream(), None, 0
     with container.opened(path) as file:
-        if not file.streams.audio:
+        if (track := container.audio_stream(file)) is None:
             raise InputError("it has no sound")
-        for frame in container.decoded(file, file.streams.audio[0]):
+        for frame in container.decoded(file, track):
             if start is None:
                 start = container.seconds_into(file, frame) or 0.0
             if (samples := stream.convert_frame(frame)).size:

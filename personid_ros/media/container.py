@@ -29,7 +29,7 @@ class Streams(NamedTuple):
 def streams_in(path: Path | str) -> Streams:
     """Say whether a file has moving pictures, and whether it has sound."""
     with opened(path) as container:
-        return Streams(video_stream(container) is not None, bool(container.streams.audio))
+        return Streams(video_stream(container) is not None, audio_stream(container) is not None)
 
 
 @contextmanager
@@ -51,6 +51,11 @@ def video_stream(container: InputContainer) -> av.VideoStream | None:
     """Return the first stream of moving pictures. An album cover is not one."""
     moving = (s for s in container.streams.video if not s.disposition & Disposition.attached_pic)
     return next(moving, None)
+
+
+def audio_stream(container: InputContainer) -> av.AudioStream | None:
+    """Return the first stream of sound that can be decoded. A phone's spatial one cannot."""
+    return next((s for s in container.streams.audio if s.codec_context is not None), None)
 
 
 def decoded(container: InputContainer, stream: av.AudioStream | av.VideoStream) -> Iterator[Any]:

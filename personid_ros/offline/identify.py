@@ -33,8 +33,10 @@ class Identifier:
         if kind is None:
             with reading(path):
                 raise InputError("not a photo, recording or video, going by its extension")
-        self._now = start = math.ceil(self._now) + 1.0
-        self._pipeline.send(topics.RESET(Reset(start)), start)
+        self._pipeline.send(topics.RESET(Reset(self._now)))
+        # Each file starts at the same phase of the ticks. A photo needs no time to pass.
+        self._now = start = float(math.ceil(self._now))
+        self._pipeline.advance(start)
         if kind != "photo":
             return main_person(replay(self._play(path, start), self._pipeline))
         pixels = read_photo(path)

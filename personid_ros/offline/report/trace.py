@@ -22,7 +22,7 @@ LAYERS: tuple[Topic[Any], ...] = (
 )
 TRACED = (*LAYERS, topics.VOICE_TRACKS, topics.USER)
 
-_BREAK = 2.0  # seconds without a list after which a line is broken
+_BREAK = 10.0  # seconds without a list after which a line is broken
 _JUMP_BACK = 1.0
 _THUMBNAIL = 64
 
@@ -39,7 +39,7 @@ class _Answer:
 
 @dataclass
 class Trace:
-    """Pass a replay's inputs through `inputs`, and each of its outputs to `note`.
+    """Pass a replay's inputs through `inputs`, and what it publishes through `outputs`.
 
     Times are seconds from the first input, and run on where the bag's time jumps back. Pixels
     are kept only if `faces` is set.
@@ -67,6 +67,12 @@ class Trace:
             self._now = now
             self.note(message)
             yield now, message
+
+    def outputs(self, published: Iterable[Message]) -> Iterator[Message]:
+        """Yield `published` unchanged, and note each."""
+        for message in published:
+            self.note(message)
+            yield message
 
     def note(self, message: Message) -> None:
         """Note one published value."""
@@ -124,8 +130,8 @@ class Trace:
         last = self._answers[-1] if self._answers else None
         if last:
             last.end = max(last.end, time)
-        if last and _identity(last.user) == _identity(user):
-            last.user = user
+        if last and (_identity(last.user) == _identity(user) or last.start == time):
+            last.user = user  # an answer that lasted no time was only a step towards this one
         else:
             self._answers.append(last := _Answer(time, time, user))
         if self._frame and user.presence.visible and not last.face:
