@@ -47,6 +47,8 @@ class DebugImageNode(ManagedNode):
             self._people, self._heard_at = message.value.people, time.monotonic()
 
     def _draw(self, message: Message) -> None:
+        if message.topic is not topics.IMAGE:
+            return
         from personid_ros.media.drawing import draw_people
 
         people = self._people if time.monotonic() - self._heard_at < _STALE else ()

@@ -85,8 +85,12 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
             self.outputs[topic].publish(to_message(value))
             self.health.count(topic.name)
 
-    def listen(self, topic: Topic[Any], handle: Callable[[Message], None]) -> Any:
+    def listen(self, topic: Topic[Any], handle: Callable[[Message], None]) -> None:
         """Subscribe to one of the graph's own topics, while active."""
+        self.while_active.callback(self.destroy_subscription, self.subscribe(topic, handle))
+
+    def subscribe(self, topic: Topic[Any], handle: Callable[[Message], None]) -> Any:
+        """Subscribe to one of the graph's own topics, and return the subscription."""
 
         def receive(message: Any) -> None:
             self.health.count(topic.name)
@@ -99,9 +103,7 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
                     value = replace(value, stamp=place_event(value.stamp, self.now()))
                 handle(topic(value))
 
-        subscription = self.create_subscription(type_of(topic), topic.name, receive, qos_of(topic))
-        self.while_active.callback(self.destroy_subscription, subscription)
-        return subscription
+        return self.create_subscription(type_of(topic), topic.name, receive, qos_of(topic))
 
     def every(self, period: float, work: Callable[[], None]) -> None:
         """Call `work` at this period, while active."""

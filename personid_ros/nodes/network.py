@@ -5,12 +5,10 @@ import tempfile
 import xml.etree.ElementTree as ET
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
-import personid
 from rclpy.utilities import get_rmw_implementation_identifier
 
-from personid_ros.errors import PersonIdError
+from personid_ros.share import installed_path
 
 _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 # A segment is resident in full, and only a process that sends images needs the shipped size.
@@ -50,16 +48,8 @@ def reaching(network: str, *, sends_images: bool) -> Iterator[None]:
             os.environ.update(before)
 
 
-def shipped_profile() -> Path:
-    """Return config/fastdds.xml, which is installed under the same prefix as the messages."""
-    for prefix in Path(personid.__file__).parents:
-        if (path := prefix / "share/personid/config/fastdds.xml").is_file():
-            return path
-    raise PersonIdError("share/personid/config/fastdds.xml is missing: install personid again")
-
-
 def _profile(network: str, *, sends_images: bool) -> "ET.ElementTree[ET.Element]":
-    tree = ET.parse(shipped_profile())  # noqa: S314 - our own file
+    tree = ET.parse(installed_path("config/fastdds.xml"))  # noqa: S314 - our own file
     for element in tree.iter():
         element.tag = element.tag.rpartition("}")[2]
         if element.tag == "participant":

@@ -21,6 +21,7 @@ from personid_ros.nodes.managed import ManagedNode
 from personid_ros.nodes.network import reaching
 
 _STOP_PERIOD = 0.25
+_LONGEST_SPIN = 3600.0
 
 
 def run(argv: list[str]) -> int:
@@ -65,7 +66,9 @@ def _spin(nodes: list[ManagedNode]) -> None:
     nodes[0].create_timer(_STOP_PERIOD, check, clock=Clock(clock_type=ClockType.STEADY_TIME))
     for node in nodes:
         executor.add_node(node)
-    executor.spin_until_future_complete(stop)
+    while not stop.done():
+        # With no timeout, some builds of EventsExecutor spin a core and starve their timers.
+        executor.spin_until_future_complete(stop, timeout_sec=_LONGEST_SPIN)
     for node in nodes:
         node.on_shutdown(None)
     executor.shutdown()

@@ -15,14 +15,16 @@ from personid_ros.media import messages
 from personid_ros.nodes.managed import ManagedNode
 from personid_ros.nodes.wire import qos_of
 from personid_ros.topics import Message, Topic
+from personid_ros.values import Reset
 
 _SILENCE = 5.0
 _LOOK_PERIOD = 1.0
 _LONGEST_WAIT = 0.3
+_JUMP_BACK = 1.0
 
 
 class SensorFeed:
-    """Follows the publishers of `IMAGE` or `AUDIO`, and hands on their values.
+    """Follows the publishers of `IMAGE` or `AUDIO`, and hands on their values and any `RESET`.
 
     A reliable reader gets nothing from a best-effort publisher, and a best-effort reader loses
     most large images, so the subscription is made to match and made anew when they change.
@@ -41,6 +43,7 @@ class SensorFeed:
         self._decoder = messages.AudioDecoder()
         self._heard_at = self._looked_at = time.monotonic()
         self._sequence = self._received = self._lost = 0
+        self._stamp = 0.0
         node.health.facts[f"{topic.name} topic"] = self._name
 
     def poll(self) -> None:
@@ -112,7 +115,11 @@ class SensorFeed:
             self._lose(sequence - 1 - self._sequence)
         self._sequence = sequence
         stamp, now = messages.stamp_of(message), self._node.now()
+        previous, self._stamp = self._stamp, stamp or self._stamp
         with self._node.surviving(self._topic.name):
+            if self._stamp < previous - _JUMP_BACK:
+                # A bag has started again, so the tracks of its last moments do not go on.
+                self._handle(topics.RESET(Reset(now)))
             if self._topic is topics.AUDIO:
                 sound = self._timeline.place_sound(self._decoder.decode(message), stamp, now)
                 if sound.samples.size:
