@@ -17,12 +17,13 @@ from personid_ros.values import Floats, Modality, Pixels
 _IN_BOX = np.array(
     [[0.31, 0.385], [0.69, 0.385], [0.5, 0.606], [0.335, 0.76], [0.665, 0.76]], np.float32
 )
-_INNER = np.s_[32:108, 20:92]  # of an aligned crop: no hair and no background
+_INNER = np.s_[16:108, 12:100]  # of an aligned crop: little hair and little background
 _TO_PATCH = np.array([[0.5, 0, -10], [0, 0.5, -16], [0, 0, 1]], np.float32)
 _PATCH_SIZE = (36, 38)
 _FIT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-3)
 _BLOCK, _BLOCKS = 8, 8
-_ZIGZAG = ([0, 1, 2, 1, 0], [1, 0, 0, 1, 2])  # the first five coefficients after the mean
+# The first nine coefficients after the mean, in zigzag order.
+_ROWS, _COLUMNS = np.array([[0, 1, 2, 1, 0, 0, 1, 2, 3], [1, 0, 0, 1, 2, 3, 2, 1, 0]])
 _DCT = np.asarray(cv2.dct(np.eye(_BLOCK, dtype=np.float32), flags=cv2.DCT_ROWS)).T
 
 
@@ -32,8 +33,8 @@ class ClassicFaces:
     modality: Modality = "face"
     backend = "classic"
     key = "block-dct-1"
-    same_person = 0.7
-    same_track = 0.68
+    same_person = 0.6
+    same_track = 0.62
 
     def __init__(self) -> None:
         """Load scikit-image's cascade into OpenCV, which runs it four times as fast."""
@@ -52,11 +53,13 @@ class ClassicFaces:
         return [face for face in faces if face]
 
     def encode(self, data: NDArray[Any]) -> Floats:
-        """Five DCT coefficients of each 8x8 block, normalised block by block."""
+        """Nine DCT coefficients of each 8x8 block, normalised block by block."""
         grey = cv2.cvtColor(data[_INNER], cv2.COLOR_BGR2GRAY)
         small = cv2.resize(grey, (_BLOCK * _BLOCKS,) * 2, interpolation=cv2.INTER_AREA)
         blocks = small.reshape(_BLOCKS, _BLOCK, _BLOCKS, _BLOCK).swapaxes(1, 2).astype(np.float32)
-        return unit(unit((_DCT @ blocks @ _DCT.T)[:, :, _ZIGZAG[0], _ZIGZAG[1]]).ravel())
+        # Light mostly moves the lowest frequencies, so the higher ones weigh more.
+        coefficients = (_DCT @ blocks @ _DCT.T)[:, :, _ROWS, _COLUMNS] * (_ROWS + _COLUMNS)
+        return unit(unit(coefficients).ravel())
 
     def _fitted(self, grey: NDArray[Any], guess: Floats) -> Detection | None:
         to_patch = _TO_PATCH @ np.vstack([alignment(guess), np.array([0, 0, 1], np.float32)])

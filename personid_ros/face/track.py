@@ -11,7 +11,7 @@ from personid_ros.face.mouth import Mouth
 from personid_ros.face.view import View
 from personid_ros.values import Box, FaceTrack, Floats, Pixels
 
-_SAME_LOOK = 0.85
+_SAME_LOOK = 0.88
 _FIRST_INTERVAL = 0.09
 _SURPRISE = 0.75  # a view less like the track than this brings the next ones forward
 _GLIMPSE_CORNER = np.array([[0, 0, 20], [0, 0, 28]], np.float32)

@@ -29,7 +29,7 @@ class ClassicVoices:
     backend = "classic"
     key = "gmm-ubm-1"
     same_person = 0.2
-    same_track = 0.15
+    same_track = 0.12
 
     def __init__(self) -> None:
         """Load the shipped background model."""
