@@ -11,6 +11,8 @@ from diagnostic_msgs.msg import DiagnosticArray
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from rclpy.publisher import PublisherEventCallbacks
+from rclpy.subscription import SubscriptionEventCallbacks
 
 from personid_ros import topics
 from personid_ros.errors import PersonIdError
@@ -78,6 +80,18 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
     def now(self) -> float:
         """Return the ROS time in seconds."""
         return float(self.get_clock().now().nanoseconds / 1e9)
+
+    def create_publisher(self, *args: Any, **kwargs: Any) -> Any:
+        """Leave out rclpy's event handlers, whose destruction can crash `EventsExecutor`."""
+        kwargs.setdefault("event_callbacks", PublisherEventCallbacks(use_default_callbacks=False))
+        return super().create_publisher(*args, **kwargs)
+
+    def create_subscription(self, *args: Any, **kwargs: Any) -> Any:
+        """Leave out rclpy's event handlers, as `create_publisher` does."""
+        kwargs.setdefault(
+            "event_callbacks", SubscriptionEventCallbacks(use_default_callbacks=False)
+        )
+        return super().create_subscription(*args, **kwargs)
 
     def send(self, messages: Iterable[Message]) -> None:
         """Publish values on their topics."""

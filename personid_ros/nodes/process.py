@@ -5,6 +5,7 @@ import gc
 import logging
 import os
 import signal
+import sys
 from contextlib import suppress
 from pkgutil import resolve_name
 from typing import Any
@@ -20,6 +21,7 @@ from personid_ros.graph.nodes import NETWORKS, NODES, REFUSED
 from personid_ros.nodes.managed import ManagedNode
 from personid_ros.nodes.network import reaching
 
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _STOP_PERIOD = 0.25
 _LONGEST_SPIN = 3600.0
 
@@ -35,18 +37,29 @@ def run(argv: list[str]) -> int:
     logging.getLogger().addHandler(_RosLog(logger))
     logging.getLogger("personid_ros").setLevel(logging.INFO)
     images = any(topic.kind is topics.IMAGE.kind for spec in specs for topic in spec.outputs)
+    # From here on an exit must pass through DDS, or its shared memory stays behind.
+    for number in _SIGNALS:
+        signal.signal(number, lambda *_: sys.exit(0))
+    nodes: list[ManagedNode] = []
     try:
         with reaching(args.network, sends_images=images):
             rclpy.init(args=argv, signal_handler_options=SignalHandlerOptions.NO)
-            nodes = [resolve_name(spec.factory)(spec) for spec in specs]
+            nodes.extend(resolve_name(spec.factory)(spec) for spec in specs)
         for node in nodes:
             node.start()
+        # The libraries' objects live for good, and a full collection of them stalls a frame.
+        gc.freeze()
+        _spin(nodes)
     except PersonIdError as error:
         logger.error(str(error))  # noqa: TRY400 - one line, with no traceback
         return REFUSED
-    # The libraries' objects live for good, and a full collection of them stalls a frame.
-    gc.freeze()
-    _spin(nodes)
+    finally:
+        for number in _SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
+        for node in nodes:
+            node.on_shutdown(None)
+            node.destroy_node()
+        rclpy.try_shutdown()
     return 0
 
 
@@ -55,7 +68,7 @@ def _spin(nodes: list[ManagedNode]) -> None:
     stop = rclpy.Future()
     signals: list[int] = []
     # A handler may run in the middle of a write to the store, so it only leaves a note.
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _SIGNALS:
         signal.signal(number, lambda caught, _: signals.append(caught))
     launcher = os.environ.get("PERSONID_LAUNCHER")
 
@@ -69,12 +82,7 @@ def _spin(nodes: list[ManagedNode]) -> None:
     while not stop.done():
         # With no timeout, some builds of EventsExecutor spin a core and starve their timers.
         executor.spin_until_future_complete(stop, timeout_sec=_LONGEST_SPIN)
-    for node in nodes:
-        node.on_shutdown(None)
     executor.shutdown()
-    for node in nodes:
-        node.destroy_node()
-    rclpy.shutdown()
 
 
 def _executor() -> Any:

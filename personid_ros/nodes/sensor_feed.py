@@ -6,12 +6,12 @@ from importlib import import_module
 from typing import Any
 
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from rclpy.subscription import Subscription
 
 from personid_ros import topics
 from personid_ros.errors import InputError
 from personid_ros.graph.timeline import Timeline
 from personid_ros.media import messages
+from personid_ros.nodes.frame_gate import FrameGate
 from personid_ros.nodes.managed import ManagedNode
 from personid_ros.nodes.wire import qos_of
 from personid_ros.topics import Message, Topic
@@ -19,7 +19,7 @@ from personid_ros.values import Reset
 
 _SILENCE = 5.0
 _LOOK_PERIOD = 1.0
-_LONGEST_WAIT = 0.3
+_MANY_LOST = 5
 _JUMP_BACK = 1.0
 
 
@@ -42,16 +42,15 @@ class SensorFeed:
         self._timeline = Timeline()
         self._decoder = messages.AudioDecoder()
         self._heard_at = self._looked_at = time.monotonic()
-        self._sequence = self._received = self._lost = 0
+        self._gate = FrameGate(qos_of(topic).depth)
+        self._received = self._reported_lost = 0
         self._stamp = 0.0
         node.health.facts[f"{topic.name} topic"] = self._name
 
     def poll(self) -> None:
         """Match the topic's publishers, and warn if it is silent."""
         now = time.monotonic()
-        facts = self._node.health.facts
-        facts[f"{self._topic.name} received"] = self._received
-        facts[f"{self._topic.name} lost"] = self._lost
+        self._report()
         if self._received and now - self._heard_at < _LOOK_PERIOD:
             return
         self._match()
@@ -63,7 +62,7 @@ class SensorFeed:
         """Unsubscribe, until the next `poll`."""
         while self._subscriptions:
             self._node.destroy_subscription(self._subscriptions.pop())
-        self._matched, self._sequence, self._received = None, 0, 0
+        self._matched, self._received = None, 0
         self._heard_at = time.monotonic()
 
     def _match(self) -> None:
@@ -88,9 +87,7 @@ class SensorFeed:
         self._decoder = messages.AudioDecoder()
         policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
         qos = QoSProfile(depth=qos_of(self._topic).depth, reliability=policy)
-        # Humble has no message info; later versions pass it to a callback that requires it.
-        receive = self._receive if hasattr(Subscription, "CallbackType") else self._receive_bare
-        subscribe = self._node.create_subscription
+        subscribe, receive = self._node.create_subscription, self._receive
         self._subscriptions.append(subscribe(_message_class(kind), self._topic.name, receive, qos))
         if kind.startswith("audio_common_msgs/msg/AudioData"):
             # audio_capture describes its bytes on `audio_info`, beside the audio.
@@ -103,17 +100,10 @@ class SensorFeed:
         with self._node.surviving("audio_info"):
             self._decoder.describe(info)
 
-    def _receive_bare(self, message: Any) -> None:
-        self._receive(message, {})
-
-    def _receive(self, message: Any, info: dict[str, Any]) -> None:
+    def _receive(self, message: Any) -> None:
         self._heard_at = time.monotonic()
         self._received += 1
         self._node.health.count(self._topic.name)
-        sequence = info.get("publication_sequence_number") or 0
-        if 0 < self._sequence < sequence - 1:
-            self._lose(sequence - 1 - self._sequence)
-        self._sequence = sequence
         stamp, now = messages.stamp_of(message), self._node.now()
         previous, self._stamp = self._stamp, stamp or self._stamp
         with self._node.surviving(self._topic.name):
@@ -124,20 +114,18 @@ class SensorFeed:
                 sound = self._timeline.place_sound(self._decoder.decode(message), stamp, now)
                 if sound.samples.size:
                     self._handle(self._topic(sound))
-            elif (arrived := info.get("received_timestamp")) and (
-                time.time() - arrived / 1e9 > _LONGEST_WAIT
-            ):
-                self._lose(1)
-            else:
-                self._handle(
-                    self._topic(messages.to_frame(message, self._timeline.place(stamp, now)))
-                )
+            elif self._gate.admits(stamp, now):
+                frame = messages.to_frame(message, self._timeline.place(stamp, now))
+                self._handle(self._topic(frame))
 
-    def _lose(self, count: int) -> None:
-        self._lost += count
-        self._node.health.warn(
-            "lost", f"{self._lost} messages on {self._name} were lost or too old"
-        )
+    def _report(self) -> None:
+        health, lost = self._node.health, self._gate.lost
+        health.facts[f"{self._topic.name} received"] = self._received
+        if self._topic is topics.IMAGE:
+            health.facts["frames lost"] = lost
+            if lost - self._reported_lost >= _MANY_LOST:
+                health.warn("lost", f"{lost} frames on {self._name} were lost or too old so far")
+            self._reported_lost = lost
 
     def _warn_of_silence(self) -> None:
         ours = self._node.resolve_topic_name(topics.DEBUG_IMAGE.name)

@@ -1,0 +1,46 @@
+"""Drops frames that have waited too long, and counts those that never came."""
+
+import math
+from collections import deque
+
+_LONGEST_WAIT = 0.3
+_GAP = 2.5  # usual intervals; anything shorter may be jitter
+_PAUSE = 5.0  # a camera that is silent for longer had stopped, and lost nothing
+_INTERVALS_KEPT = 32
+
+
+class FrameGate:
+    """Judges by the driver's stamps, whatever its clock and its usual delay.
+
+    `lost` counts the frames that were dropped, and an estimate of those missing from gaps.
+    """
+
+    def __init__(self, depth: int) -> None:
+        """`depth` is how many frames can be waiting in the subscription's queue."""
+        self.lost = 0
+        self._depth = depth
+        self._stamp = self._least_lag = math.inf
+        self._intervals: deque[float] = deque(maxlen=_INTERVALS_KEPT)
+        self._dropped_in_a_row = 0
+
+    def admits(self, stamp: float, now: float) -> bool:
+        """Whether a frame is fresh. One with a missing or frozen stamp always is."""
+        interval, lag, self._stamp = stamp - self._stamp, now - stamp, stamp
+        if not 0 < interval < _PAUSE:
+            self._least_lag = lag
+            return True
+        self._intervals.append(interval)
+        usual = sorted(self._intervals)[len(self._intervals) // 4]
+        if interval > _GAP * usual:
+            self.lost += round(interval / usual) - 1
+        if lag <= self._least_lag + _LONGEST_WAIT:
+            self._least_lag = min(self._least_lag, lag)
+        elif self._dropped_in_a_row < self._depth:
+            self._dropped_in_a_row += 1
+            self.lost += 1
+            return False
+        else:
+            # The queue has been emptied, so the driver itself has become slower.
+            self._least_lag = lag
+        self._dropped_in_a_row = 0
+        return True
