@@ -28,7 +28,7 @@ def write_media(path, *, sound=None, codec="aac", rate=48_000, pictures=(), rota
     with av.open(str(path), "w") as file:
         if pictures:
             video = file.add_stream("mpeg4", 25, bit_rate=4_000_000)
-            video.height, video.width = pictures[0].shape[:2]
+            video.codec_context.height, video.codec_context.width = pictures[0].shape[:2]
             if rotation:
                 video.set_display_rotation(rotation)
         if sound is not None:

@@ -17,6 +17,8 @@ from personid_ros.media.limits import MAX_FRAME_PIXELS, check_length
 _FORMATS = (
     "wav,w64,flac,mp3,ogg,aac,aiff,au,caf,amr,asf,mov,matroska,avi,mpeg,mpegts,mpegvideo,flv,h264"
 )
+# Before PyAV 19, a tag that is not UTF-8 is an error unless this is passed; 19 refuses it.
+_LENIENT: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__[:2]) < 19 else {}
 
 
 class Streams(NamedTuple):
@@ -38,7 +40,7 @@ def opened(path: Path | str) -> Iterator[InputContainer]:
     options = {"format_whitelist": _FORMATS, "max_pixels": str(MAX_FRAME_PIXELS)}
     with reading(path):
         try:
-            with av.open(f"file:{path}", options=options, metadata_errors="replace") as container:
+            with av.open(f"file:{path}", options=options, **_LENIENT) as container:
                 check_length((container.duration or 0) / av.time_base)
                 yield container
         except PermissionError:

@@ -15,7 +15,9 @@ from personid_ros.media.files import reading
 from personid_ros.media.limits import MAX_PHOTO_BYTES, MAX_PHOTO_PIXELS, check_size
 from personid_ros.values import Pixels
 
+_DAMAGED = "the image is damaged or cut short"
 _ENOUGH_WIDTH = 1920
+_JPEG_END = b"\xff\xd9"
 _JPEG_SCALES = (
     (4, cv2.IMREAD_REDUCED_COLOR_4),
     (2, cv2.IMREAD_REDUCED_COLOR_2),
@@ -39,10 +41,12 @@ def decode_image(data: bytes, max_pixels: int) -> Pixels:
     try:
         if data.startswith(_OPENCV_ONLY):
             return _with_opencv(data, cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH, max_pixels)
-        image = _open(data)
+        image = _open(stream := io.BytesIO(data))
         check_size(*image.size, max_pixels)
         if image.format not in {"JPEG", "MPO"}:
             return _with_pillow(image)
+        if data.rfind(_JPEG_END, stream.tell()) < 0:  # OpenCV 4.6 would fill the rest with grey
+            raise InputError(_DAMAGED)
         flag = next(f for scale, f in _JPEG_SCALES if max(image.size) >= scale * _ENOUGH_WIDTH)
         return _with_opencv(data, flag, max_pixels)
     except UnidentifiedImageError as error:
@@ -50,10 +54,11 @@ def decode_image(data: bytes, max_pixels: int) -> Pixels:
     except Image.DecompressionBombError as error:
         raise InputError(f"it is over the limit of {max_pixels // 10**6} megapixels") from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, cv2.error) as error:
-        raise InputError("the image is damaged or cut short") from error
+        raise InputError(_DAMAGED) from error
 
 
-def _open(data: bytes) -> Image.Image:
+def _open(stream: io.BytesIO) -> Image.Image:
+    data = stream.getvalue()
     if data[4:8] == b"ftyp":
         import pillow_heif  # slow to load, and only phone photos need it
 
@@ -63,13 +68,13 @@ def _open(data: bytes) -> Image.Image:
         Image.init()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about odd metadata, and about a size that we check
-        return Image.open(io.BytesIO(data), formats=[f for f in _FORMATS if f in Image.OPEN])
+        return Image.open(stream, formats=[f for f in _FORMATS if f in Image.OPEN])
 
 
 def _with_opencv(data: bytes, flag: int, max_pixels: int) -> Pixels:
     pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flag)
     if pixels is None:
-        raise InputError("the image is damaged or cut short")
+        raise InputError(_DAMAGED)
     check_size(pixels.shape[1], pixels.shape[0], max_pixels)
     return to_eight_bits(pixels if pixels.ndim == 3 else cv2.merge([pixels] * 3))
 

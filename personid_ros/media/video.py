@@ -22,8 +22,8 @@ def read_frames(path: Path | str) -> Iterator[Frame]:
             raise InputError("it has no pictures")
         if stream.codec_context is None:
             raise InputError("its video codec is not supported")
-        if stream.width:
-            check_size(stream.width, stream.height, MAX_FRAME_PIXELS)
+        if (codec := stream.codec_context).width:
+            check_size(codec.width, codec.height, MAX_FRAME_PIXELS)
         period = 1 / float(stream.guessed_rate or _USUAL_RATE)
         stamp = -period
         for picture in decoded(container, stream):

@@ -128,6 +128,13 @@ def test_a_recording_that_is_cut_short_is_read_up_to_the_cut(tmp_path, name, cod
     assert likeness(read_recording(path)[: len(CLEAN)], CLEAN) > 0.95
 
 
+def test_a_tag_in_an_old_encoding_does_no_harm(tmp_path):
+    path = write_media(tmp_path / "a.wav", sound=CLEAN, codec="pcm_s16le")
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Zoë ".encode("latin-1")))
+    assert likeness(read_recording(path), CLEAN) > 0.99
+
+
 def test_a_playlist_is_not_followed(tmp_path):
     write_media(tmp_path / "other.wav", sound=CLEAN, codec="pcm_s16le")
     (path := tmp_path / "list.wav").write_text("ffconcat version 1.0\nfile other.wav\n")

@@ -44,5 +44,5 @@ class SqliteFile:
                     # This makes SQLite read a file that is shorter than its header says.
                     database.execute("PRAGMA writable_schema = ON")
                 yield from database.execute(query, arguments)
-        except sqlite3.DatabaseError:
+        except (sqlite3.DatabaseError, UnicodeDecodeError):  # its message may quote the damage
             self.survey.damaged = True
