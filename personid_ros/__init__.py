@@ -1,1 +1,32 @@
-"""Tells a robot who it is talking to, from face, voice and dialogue."""
+"""Tells a robot who it is talking to, from face, voice and dialogue.
+
+The names below are the library's public surface. Each is imported on first use, because every
+node and command passes through this file.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from personid_ros.errors import PersonIdError
+    from personid_ros.media.audio import read_recording
+    from personid_ros.media.images import read_photo
+    from personid_ros.offline.recognizer import Recognizer
+    from personid_ros.values import Person, UserId
+
+__all__ = ["Person", "PersonIdError", "Recognizer", "UserId", "read_photo", "read_recording"]
+
+_MODULES = {
+    "Person": "values",
+    "PersonIdError": "errors",
+    "Recognizer": "offline.recognizer",
+    "UserId": "values",
+    "read_photo": "media.images",
+    "read_recording": "media.audio",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,0 +1,1 @@
+"""The sample scene of `personid demo`, made from what the dependencies carry."""

@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+
+from personid_ros import PersonIdError, Recognizer, read_photo, read_recording
+from personid_ros.offline.demo.cast import NEWCOMER, REGULAR
+from personid_ros.people.store import Store
+
+
+@pytest.fixture
+def recognizer(tmp_path):
+    recognizer = Recognizer(tmp_path / "people.db", backend="classic")
+    recognizer.enroll(REGULAR.name, REGULAR.photo)
+    return recognizer
+
+
+def show(recognizer, character, start):
+    pixels = read_photo(character.photo)
+    return [recognizer.see(pixels, start + step / 10) for step in range(10)][-1]
+
+
+def test_it_names_the_enrolled_and_not_a_stranger(recognizer):
+    assert show(recognizer, REGULAR, 0).first_name == "Eileen"
+    assert [person.first_name for person in recognizer.people] == ["Eileen"]
+    assert show(recognizer, NEWCOMER, 10).status == "unknown"
+
+
+def test_someone_forgotten_elsewhere_is_gone_at_once(recognizer):
+    user = show(recognizer, REGULAR, 0)
+    Store(recognizer.store.path).forget(user.person_id)
+    user = recognizer.see(read_photo(REGULAR.photo), 1.0)
+    assert (user.first_name, user.hypotheses) == ("", ())
+
+
+def test_a_rejected_name_is_dropped(recognizer):
+    show(recognizer, REGULAR, 0)
+    assert recognizer.tell("rejected", "Eileen", "Collins", 1.0).status != "known"
+
+
+def test_live_input_needs_no_stamps(recognizer):
+    grey = read_photo(REGULAR.photo).mean(axis=2).astype(np.uint8)
+    assert recognizer.see(grey).hypotheses[0].first_name == "Eileen"
+    assert recognizer.tell("end").status == "nobody"
+
+
+def test_audio_in_chunks_of_a_second_keeps_the_face(recognizer):
+    track = show(recognizer, REGULAR, 0).presence.track
+    assert recognizer.hear(np.zeros(16_000, np.int16), 0.0).presence.track == track
+
+
+def test_a_voice_at_another_rate_and_in_stereo(shared, neural, tmp_path):
+    recognizer = Recognizer(tmp_path / "people.db")
+    speakers = sorted((shared / "data/voices/librispeech").iterdir())[:2]
+    takes = [sorted(speaker.iterdir()) for speaker in speakers]
+    for name, files in zip(("Ann Other", "Bo Body"), takes, strict=True):
+        recognizer.enroll(name, *files[:-1])
+    speech = np.pad(read_recording(takes[1][-1]), 16_000).repeat(3)
+    stereo = np.stack([speech * 0, speech * 32767], axis=1).astype(np.int16)
+    for start in range(0, len(stereo), 4800):
+        recognizer.hear(stereo[start : start + 4800], start / 48_000, rate=48_000)
+    assert recognizer.user.first_name == "Bo"
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda it: it.see(None), "8-bit BGR or grey"),
+        (lambda it: it.see(np.zeros((48, 64, 3))), "not float64"),
+        (lambda it: it.see(np.zeros((0, 64, 3), np.uint8)), "empty"),
+        (lambda it: it.see(np.zeros((48, 64), np.uint8), float("nan")), "stamp"),
+        (lambda it: it.hear(b"bytes"), "samples by channels"),
+        (lambda it: it.hear([0, 1000, -1000]), "not int64"),
+        (lambda it: it.hear(np.zeros((2, 16_000), np.float32)), "channels"),
+        (lambda it: it.hear(np.zeros(160, np.float32), rate=0), "sample rate"),
+        (lambda it: it.tell("shouted"), "kind"),
+        (lambda it: it.enroll("No One", "missing.jpg"), "missing.jpg"),
+    ],
+)
+def test_bad_input_names_its_cause(tmp_path, call, message):
+    with pytest.raises(PersonIdError, match=message):
+        call(Recognizer(tmp_path / "people.db", backend="classic"))
