@@ -5,7 +5,7 @@ from collections import deque
 
 _LONGEST_WAIT = 0.3
 _GAP = 2.5  # usual intervals; anything shorter may be jitter
-_PAUSE = 5.0  # a camera that is silent for longer had stopped, and lost nothing
+PAUSE = 5.0  # a sensor that is silent for longer had stopped, and lost nothing
 _INTERVALS_KEPT = 32
 
 
@@ -26,7 +26,7 @@ class FrameGate:
     def admits(self, stamp: float, now: float) -> bool:
         """Whether a frame is fresh. One with a missing or frozen stamp always is."""
         interval, lag, self._stamp = stamp - self._stamp, now - stamp, stamp
-        if not 0 < interval < _PAUSE:
+        if not 0 < interval < PAUSE:
             self._least_lag = lag
             return True
         self._intervals.append(interval)

@@ -11,11 +11,11 @@ from personid_ros import topics
 from personid_ros.errors import InputError
 from personid_ros.graph.timeline import Timeline
 from personid_ros.media import messages
-from personid_ros.nodes.frame_gate import FrameGate
+from personid_ros.nodes.frame_gate import PAUSE, FrameGate
 from personid_ros.nodes.managed import ManagedNode
 from personid_ros.nodes.wire import qos_of
 from personid_ros.topics import Message, Topic
-from personid_ros.values import Reset
+from personid_ros.values import SAMPLE_RATE, Reset, Sound
 
 _SILENCE = 5.0
 _LOOK_PERIOD = 1.0
@@ -43,8 +43,8 @@ class SensorFeed:
         self._decoder = messages.AudioDecoder()
         self._heard_at = self._looked_at = time.monotonic()
         self._gate = FrameGate(qos_of(topic).depth)
-        self._received = self._reported_lost = 0
-        self._stamp = 0.0
+        self._received = self._lost_chunks = self._reported_lost = 0
+        self._stamp = self._sound_end = 0.0
         node.health.facts[f"{topic.name} topic"] = self._name
 
     def poll(self) -> None:
@@ -111,21 +111,25 @@ class SensorFeed:
                 # A bag has started again, so the tracks of its last moments do not go on.
                 self._handle(topics.RESET(Reset(now)))
             if self._topic is topics.AUDIO:
-                sound = self._timeline.place_sound(self._decoder.decode(message), stamp, now)
-                if sound.samples.size:
-                    self._handle(self._topic(sound))
+                self._hear(self._timeline.place_sound(self._decoder.decode(message), stamp, now))
             elif self._gate.admits(stamp, now):
                 frame = messages.to_frame(message, self._timeline.place(stamp, now))
                 self._handle(self._topic(frame))
 
+    def _hear(self, sound: Sound) -> None:
+        duration = sound.samples.size / SAMPLE_RATE
+        gap, self._sound_end = sound.stamp - self._sound_end, sound.stamp + duration
+        if duration:
+            self._lost_chunks += round(gap / duration) if 0 < gap < PAUSE else 0
+            self._handle(self._topic(sound))
+
     def _report(self) -> None:
-        health, lost = self._node.health, self._gate.lost
+        health, lost = self._node.health, self._gate.lost + self._lost_chunks
         health.facts[f"{self._topic.name} received"] = self._received
-        if self._topic is topics.IMAGE:
-            health.facts["frames lost"] = lost
-            if lost - self._reported_lost >= _MANY_LOST:
-                health.warn("lost", f"{lost} frames on {self._name} were lost or too old so far")
-            self._reported_lost = lost
+        health.facts[f"{self._topic.name} lost"] = lost
+        if lost - self._reported_lost >= _MANY_LOST:
+            health.warn("lost", f"{lost} messages on {self._name} were lost or too old so far")
+        self._reported_lost = lost
 
     def _warn_of_silence(self) -> None:
         ours = self._node.resolve_topic_name(topics.DEBUG_IMAGE.name)
