@@ -34,10 +34,12 @@ BORROWED, BORROWED_IF_CONFIRMED = 0.02, 0.002
 NAME_PRIOR_PEOPLE = 100.0
 
 # How often a heard name gets each `Match` against someone else's name, and against the speaker's.
-BY_CHANCE = np.array([0.96, 0.03, 0.005, 0.002, 0.003])
+# The spoken and spelled rows are the rates in the tuning half of the recogniser's transcripts,
+# with one added to each count. Chance is rounded up from there, as real names repeat more often.
+BY_CHANCE = np.array([0.973, 0.021, 0.002, 0.001, 0.003])
 BY_OWNER = {
-    Way.SPOKEN: np.array([0.20, 0.15, 0.15, 0.10, 0.40]),
-    Way.SPELLED: np.array([0.05, 0.05, 0.15, 0.05, 0.70]),
+    Way.SPOKEN: np.array([14, 16, 17, 14, 56]) / 117,
+    Way.SPELLED: np.array([1, 4, 16, 6, 90]) / 117,
     Way.CONFIRMED: np.array([0.02, 0.005, 0.015, 0.16, 0.80]),
 }
 

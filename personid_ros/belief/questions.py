@@ -14,8 +14,8 @@ _QUESTIONS = {
 }
 # The share of answers that come through well enough to tell people apart.
 _UNDERSTOOD = {Way.SPOKEN: 0.7, Way.SPELLED: 0.85, Way.CONFIRMED: 0.95}
-# A guess that is more likely wrong than right is not put to the user.
-_WORTH_GUESSING = 0.5
+# A poorer guess is not put to the user: a "no" that is misheard would misname them.
+_WORTH_GUESSING = 0.7
 _SURELY_A_STRANGER = 0.98
 
 
@@ -31,8 +31,11 @@ def next_action(status: str, posterior: Posterior, testimony: Testimony) -> str:
         if (doubt := _doubt_about_best(posterior, testimony)) is not None:
             gains["confirm"] = _UNDERSTOOD[Way.CONFIRMED] * doubt
         for part, way in ways.items():
-            # Hearing a name once more proves nothing, if it already points to the guess.
-            if doubt is None or not testimony.fits(posterior.ranked[0].person, part):
+            # Spelling mostly repeats what was said, so a name not yet asked for tells more, and
+            # it tells nothing if the name already points to the guess.
+            fits = doubt is not None and testimony.fits(posterior.ranked[0].person, part)
+            repeats = way is Way.SPELLED and testimony.heard[part] and Way.SPOKEN in ways.values()
+            if not (fits or repeats):
                 gain = _UNDERSTOOD[way] * _doubt(posterior, testimony, part)
                 gains[_QUESTIONS[way][part]] = gain
     if gains:
@@ -41,7 +44,7 @@ def next_action(status: str, posterior: Posterior, testimony: Testimony) -> str:
         if part in ways and not testimony.heard[part]:
             return _QUESTIONS[ways[part]][part]
     denied = sum(one.probability for one in posterior.ranked if testimony.rejected[one.person])
-    is_new = posterior.unknown + denied > _WORTH_GUESSING
+    is_new = posterior.unknown + denied > 0.5
     return "offer_enrollment" if is_new and testimony.heard[FIRST] else "none"
 
 

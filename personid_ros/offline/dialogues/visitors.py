@@ -31,7 +31,7 @@ class FaceQuality:
 
 
 GOOD = FaceQuality("good", 6.0)
-WEAK = FaceQuality("weak", 3.3, never_seen=0.03)
+WEAK = FaceQuality("weak", 3.3, never_seen=0.07)
 ABSENT = FaceQuality("none", 0.0, never_seen=1.0)
 
 
