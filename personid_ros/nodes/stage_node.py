@@ -9,8 +9,9 @@ from personid_ros.parameter import Options
 from personid_ros.topics import Message
 from personid_ros.values import FaceTracks, Frame, NBest, Reset, Scene, Sound, Turn
 
-# These describe the present, so they are worth nothing once they are old.
-_OBSERVATIONS = (NBest, FaceTracks, Turn, Scene)
+_EVIDENCE = (Frame, Sound, NBest, FaceTracks, Turn, Scene)
+# These say who is present now, so they are worth nothing once they are old.
+_PERISHABLE = (FaceTracks, Scene)
 _OLDEST = 3.0
 
 
@@ -28,6 +29,7 @@ class StageNode(ManagedNode):
     def activate(self) -> None:
         """Connect each input that the wiring gives the stage."""
         runner = self._running()
+        self._stamps: dict[object, float] = {}
         encoder = getattr(runner.stage, "encoder", None)
         if encoder:
             self.health.facts["backend"] = encoder.backend
@@ -62,19 +64,20 @@ class StageNode(ManagedNode):
         return self._gallery is not None and not self._gallery.arrived
 
     def _receive(self, message: Message) -> None:
-        value, now = message.value, self.now()
-        observation = isinstance(value, _OBSERVATIONS)
+        (topic, value), now = message, self.now()
         # Without a gallery, everyone who is enrolled would be called a stranger.
-        if self._lacks_gallery() and (observation or isinstance(value, Frame | Sound)):
+        if self._lacks_gallery() and isinstance(value, _EVIDENCE):
             return
-        if observation and now - value.stamp > _OLDEST:
+        if isinstance(value, _PERISHABLE) and now - value.stamp > _OLDEST:
             self.health.warn(
                 "late",
-                f"dropped {message.topic.name} from {now - value.stamp:.0f} s ago: the network "
+                f"dropped {topic.name} from {now - value.stamp:.0f} s ago: the network "
                 "stalled, or the clocks of two computers differ",
             )
             return
         results = self._running().receive(message, now)
         self.send(results)
-        if results and hasattr(value, "stamp"):
+        # Lists are also repeated, under their old stamps.
+        if results and isinstance(value, _EVIDENCE) and value.stamp != self._stamps.get(topic):
+            self._stamps[topic] = value.stamp
             self.health.took(self.now() - value.stamp)
