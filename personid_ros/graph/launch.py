@@ -153,7 +153,9 @@ def _process(
         defaults = asdict(NODES[name].options())
         for key, value in asdict(options[name]).items():
             if value != defaults[key]:
-                command += ["-p", f"{name}:{key}:={_as_yaml(value)}"]
+                # rclpy ignores a `NODE:` prefix unless the node is in the root namespace.
+                scope = f"{name}:" if len(names) > 1 else ""
+                command += ["-p", f"{scope}{key}:={_as_yaml(value)}"]
     return Process(label, tuple(command), f"{prefix}/personid".lstrip("/"))
 
 
