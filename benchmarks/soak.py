@@ -2,7 +2,8 @@
 
 A few minutes of visits are staged once, and played again and again with advancing stamps. Half
 of the visitors are strangers, every visit has a name that was never heard before, and nothing
-resets the stages. Frames are small and few, so that eight hours take minutes.
+resets the stages. Frames are small and few, and the sensors are off between visits, so that
+eight hours take minutes.
 
     python benchmarks/soak.py --hours 8
 """
@@ -38,12 +39,12 @@ DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 START = 1.7e9
 PEOPLE = 12
 PLOTS = ("clean", "swap", "bystander", "off-camera", "voice-only")
-VISITS, PERIOD = 24, 12.0
+VISITS = 24
 SIZE = (320, 240)
 MOST_GROWTH = 5.0  # MB
 
 
-def stage(folder: Path, rate: float) -> None:
+def stage(folder: Path, rate: float, period: float) -> None:
     """Enrol half of the people in `folder`/people.db, and write one lap as `folder`/lap."""
     face, voice = Pipeline().encoders
     photos = cast.people_in([DATA / "faces" / "caltech"])[:PEOPLE]
@@ -62,9 +63,9 @@ def stage(folder: Path, rate: float) -> None:
         for index, plot in zip(range(VISITS), cycle(PLOTS)):
             faces, voices = zip(*(people[(index + n) % len(people)] for n in (0, 3)), strict=True)
             visit = visits.stage(CONDITIONS[plot], faces, voices, ambience, rng)
-            for topic, value in visit.messages(START + index * PERIOD, rate):
+            for topic, value in visit.messages(START + index * period, rate):
                 yield topic(_small(value) if topic is topics.IMAGE else value)
-            yield topics.DIALOGUE(DialogueEvent(START + index * PERIOD + visit.seconds, "spoken"))
+            yield topics.DIALOGUE(DialogueEvent(START + index * period + visit.seconds, "spoken"))
 
     write_bag(folder / "lap", lap())
 
@@ -75,10 +76,10 @@ def _small(frame: Frame) -> Frame:
     )
 
 
-def laps(bag: Path) -> Iterator[tuple[float, Message]]:
+def laps(bag: Path, period: float) -> Iterator[tuple[float, Message]]:
     """Read the bag again and again, each time later."""
     rng = np.random.default_rng(0)
-    for shift in count(0.0, VISITS * PERIOD):
+    for shift in count(0.0, VISITS * period):
         for now, (topic, value) in read_bag(bag):
             name = {}
             if topic is topics.DIALOGUE:
@@ -91,16 +92,17 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--hours", type=float, default=8.0)
     parser.add_argument("--rate", type=float, default=2.0, help="frames a second")
+    parser.add_argument("--period", type=float, default=40.0, help="seconds from visit to visit")
     args = parser.parse_args()
     threadpool_limits(1)
     cv2.setNumThreads(1)
     with TemporaryDirectory() as name:
-        stage(folder := Path(name), args.rate)
+        stage(folder := Path(name), args.rate, args.period)
         pipeline = load_pipeline(Store(folder / "people.db"))
         print("back ends:", *(encoder.backend for encoder in pipeline.encoders))
         print("hours  resident MB  Python blocks  processor s  arrivals  identified")
         memory, events, spent = [], Counter[str](), time.process_time()
-        for topic, value in replay(laps(folder / "lap"), pipeline):
+        for topic, value in replay(laps(folder / "lap", args.period), pipeline):
             if topic is topics.EVENTS:
                 events[value.kind] += 1
             if (hours := (value.stamp - START) / 3600) >= args.hours * (len(memory) + 1) / 8:

@@ -61,7 +61,7 @@ class Dashboard:
                 self._present = value.people
             elif topic is topics.DIALOGUE:
                 self._dialogue.append(f"{value.kind} {value.first_name} {value.last_name}".strip())
-            elif topic is topics.RESET:
+            elif topic is topics.RESET and not value.tracks:
                 self._dialogue.clear()
             elif isinstance(value, NBest):
                 self._lists[topic, value.track] = now, value
@@ -86,12 +86,14 @@ class Dashboard:
             layers.add_column(ratio=1)
         for row in _GRID:
             layers.add_row(*(self._layer(topic, people, depth) for topic in row))
-        return Group(self._answer(depth), layers, *self._footer(nodes))
+        return Group(self._answer(depth), layers, *self._footer(nodes, len(people)))
 
     def _answer(self, depth: int) -> Panel:
         user = self._user
         if user is None:
-            return Panel(_line("no answer is being published", "red"), title="user")
+            return Panel(
+                _line("no answer is being published", "red"), title="user", title_align="left"
+            )
         style = _STYLES.get(user.status, "default")
         evidence = (
             f"face {user.face_evidence:+.1f}  voice {user.voice_evidence:+.1f}  "
@@ -129,7 +131,7 @@ class Dashboard:
             border_style="default" if found else "dim",
         )
 
-    def _footer(self, nodes: Mapping[str, Status]) -> list[Text]:
+    def _footer(self, nodes: Mapping[str, Status], enrolled: int) -> list[Text]:
         present = [
             in_words(one)
             + " speaking" * one.presence.speaking
@@ -137,6 +139,7 @@ class Dashboard:
             for one in self._present
         ]
         facts = {
+            "enrolled": str(enrolled),
             "present": "; ".join(present) or "nobody",
             "dialogue": "; ".join(reversed(self._dialogue)) or "none",
             "camera": _sensor(nodes.get("face_id"), topics.IMAGE.name),
@@ -144,7 +147,7 @@ class Dashboard:
         }
         lines = [_line(f" {label:<11}{text}") for label, text in facts.items()]
         if absent := [name for name in CORE if name not in nodes]:
-            lines.append(_line(f" not running: {', '.join(absent)}", "red"))
+            lines.append(Text(f" not running: {', '.join(absent)}", "red"))
         faults = [f" {name}: {node.message}" for name, node in nodes.items() if not node.ok]
         return lines + [Text(printable(fault), "yellow") for fault in faults]
 

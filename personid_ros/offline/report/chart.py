@@ -64,8 +64,8 @@ class Chart:
         across, up = (axis_over([float(point[side]) for point in points]) for side in (0, 1))
         pixels = {
             name: list(
-                dict.fromkeys(  # a curve of many thousand points covers only a few hundred pixels
-                    (round(across.share(x) * WIDTH), round((1 - up.share(y)) * HEIGHT))
+                dict.fromkeys(  # most points of a long curve fall on the same spot
+                    (round(across.share(x) * WIDTH, 1), round((1 - up.share(y)) * HEIGHT, 1))
                     for x, y in line
                 )
             )
