@@ -62,6 +62,16 @@ def parse_options(kind: type[_O], given: Mapping[str, str]) -> _O:
     return cast("_O", options[""])
 
 
+def sets_sim_time(params_file: Path, nodes: Iterable[str]) -> bool:
+    """Whether a file that loads turns `use_sim_time` on for any of `nodes`, which share a clock."""
+    return any(
+        _TRUTH.get(str(setting.value.value).lower())
+        for name in nodes
+        for setting in _read(params_file)
+        if setting.key == "use_sim_time" and fnmatchcase(name, setting.node)
+    )
+
+
 def unknown_name(what: str, name: str, known: Iterable[str]) -> InputError:
     """Return the error for a misspelt name, which gives the nearest right one."""
     nearest = get_close_matches(name.lower(), sorted(known), n=1, cutoff=0)

@@ -4,14 +4,19 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from personid_ros import topics
 from personid_ros.errors import InputError
 from personid_ros.face.options import FaceOptions
-from personid_ros.graph.configuration import load_options, parse_options, unknown_name
+from personid_ros.graph.configuration import (
+    load_options,
+    parse_options,
+    sets_sim_time,
+    unknown_name,
+)
 from personid_ros.graph.nodes import (
     CAMERA,
     MICROPHONE,
@@ -109,11 +114,14 @@ def plan(given: Mapping[str, str]) -> list[Process]:
     given = {name: value for name, value in given.items() if value.strip()}
     arguments = parse_options(LaunchArguments, given)
     parameters = {field.name for spec in NODES.values() for field in fields(spec.options)}
+    file = Path(arguments.params_file).expanduser() if arguments.params_file else None
     options = load_options(
-        Path(arguments.params_file).expanduser() if arguments.params_file else None,
+        file,
         {name: value for name, value in given.items() if name in parameters},
         namespace=arguments.namespace,
     )
+    if file and "use_sim_time" not in given:
+        arguments = replace(arguments, use_sim_time=sets_sim_time(file, NODES))
     names = _chosen(arguments, options)
     groups = {"personid": names} if arguments.single_process else {name: [name] for name in names}
     return [_process(label, group, arguments, options) for label, group in groups.items()]
@@ -138,7 +146,9 @@ def _process(
     label: str, names: list[str], arguments: LaunchArguments, options: Mapping[str, Options]
 ) -> Process:
     command = [sys.executable, "-m", "personid_ros.nodes", *names]
-    command += ["--network", arguments.network, "--ros-args"]
+    # ROS's own -p cannot address one of a process's nodes without knowing its full namespace.
+    settings = {name: changed for name in names if (changed := _changed(options[name]))}
+    command += ["--parameters", json.dumps(settings), "--network", arguments.network, "--ros-args"]
     if arguments.use_sim_time:
         command += ["-p", "use_sim_time:=true"]
     prefix = arguments.namespace.strip("/")
@@ -149,15 +159,9 @@ def _process(
             parts = [target] if target.startswith("/") else [prefix, target]
             full = "/".join(filter(None, (part.strip("/") for part in parts)))
             command += ["-r", f"{topic.name}:=/{full}"]
-    for name in names:
-        defaults = asdict(NODES[name].options())
-        for key, value in asdict(options[name]).items():
-            if value != defaults[key]:
-                # rclpy ignores a `NODE:` prefix unless the node is in the root namespace.
-                scope = f"{name}:" if len(names) > 1 else ""
-                command += ["-p", f"{scope}{key}:={_as_yaml(value)}"]
     return Process(label, tuple(command), f"{prefix}/personid".lstrip("/"))
 
 
-def _as_yaml(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
+def _changed(options: Options) -> dict[str, object]:
+    defaults = asdict(type(options)())
+    return {key: value for key, value in asdict(options).items() if value != defaults[key]}

@@ -49,9 +49,9 @@ class DebugImageNode(ManagedNode):
     def _draw(self, message: Message) -> None:
         if message.topic is not topics.IMAGE:
             return
-        from personid_ros.media.drawing import draw_people
+        from personid_ros.display.overlay import draw_beliefs
 
         people = self._people if time.monotonic() - self._heard_at < _STALE else ()
-        picture = draw_people(message.value.decode(), people, self._user)
+        picture = draw_beliefs(message.value.decode(), people, self._user)
         self.outputs[topics.DEBUG_IMAGE].publish(image_message(message.value.stamp, picture))
         self.health.count(topics.DEBUG_IMAGE.name)

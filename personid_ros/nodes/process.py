@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import json
 import logging
 import os
 import signal
@@ -12,11 +13,12 @@ from typing import Any
 
 import rclpy
 from rclpy.clock import Clock, ClockType
+from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 from rclpy.utilities import remove_ros_args
 
 from personid_ros import topics
-from personid_ros.errors import PersonIdError
+from personid_ros.errors import InputError, PersonIdError
 from personid_ros.graph.nodes import NETWORKS, NODES, REFUSED
 from personid_ros.nodes.managed import ManagedNode
 from personid_ros.nodes.network import reaching
@@ -31,6 +33,7 @@ def run(argv: list[str]) -> int:
     parser = argparse.ArgumentParser("python -m personid_ros.nodes")
     parser.add_argument("nodes", nargs="+", choices=NODES, metavar="NODE")
     parser.add_argument("--network", choices=NETWORKS, default="local")
+    parser.add_argument("--parameters", type=json.loads, default={}, help="JSON, by node and name")
     args = parser.parse_args(remove_ros_args(argv)[1:])
     specs = [NODES[name] for name in args.nodes]
     logger = rclpy.logging.get_logger(args.nodes[0] if len(specs) == 1 else "personid")
@@ -46,6 +49,10 @@ def run(argv: list[str]) -> int:
             rclpy.init(args=argv, signal_handler_options=SignalHandlerOptions.NO)
             nodes.extend(resolve_name(spec.factory)(spec) for spec in specs)
         for node in nodes:
+            given = args.parameters.get(node.spec.name, {})
+            for result in node.set_parameters([Parameter(k, value=v) for k, v in given.items()]):
+                if not result.successful:
+                    raise InputError(result.reason)
             node.start()
         # The libraries' objects live for good, and a full collection of them stalls a frame.
         gc.freeze()

@@ -79,8 +79,11 @@ class SensorFeed:
             for each in usable
             if each.topic_type == kind
         )
-        if (kind, reliable) != self._matched:
+        if self._matched is None:
             self._subscribe(kind, reliable=reliable)
+        elif self._matched != (kind, reliable):
+            # The executor lets go of a subscription later, and until then its type is fixed.
+            self.close()
 
     def _subscribe(self, kind: str, *, reliable: bool) -> None:
         self.close()
