@@ -41,6 +41,7 @@ def enrol_regular(folder: Path, backend: str) -> dict[str, str]:
     recording, store = folder / "speech.wav", Store(folder / "people.db")
     wavfile.write(recording, SAMPLE_RATE, synthesise(REGULAR.voice, ENROLMENT_LINES))
     enroll_files(store, [face, voice], REGULAR.name, [REGULAR.photo, recording])
+    _say("The scene is staged from two still portraits: it shows the graph, not its accuracy.")
     _say(f"Enrolled {REGULAR.name} from a portrait and some synthetic speech.")
     _say(f"Starting {len(CORE)} ROS 2 nodes, with {face.backend} face and {voice.backend} voice.")
     return {

@@ -9,7 +9,7 @@ from personid_ros.offline.demo.cast import NEWCOMER, REGULAR, RETURN_LINES, Char
 from personid_ros.offline.demo.speech import synthesise
 from personid_ros.offline.staging.pictures import Camera, Figure, Look
 from personid_ros.offline.staging.visits import Visit
-from personid_ros.values import SAMPLE_RATE, UserId
+from personid_ros.values import SAMPLE_RATE, TRACK_MEMORY, UserId
 
 # An act ends as soon as it has gone as it should; a slow computer gets this long.
 LONGEST_ACT = 40.0
@@ -62,7 +62,6 @@ class Act:
         return self.who is not None and belief.status == "known" and name != self.who.name
 
 
-_LEAVES = Act("She leaves.", ("nobody",))
 ACTS = (
     Act(
         f"{REGULAR.name} comes to the desk.",
@@ -72,7 +71,7 @@ ACTS = (
         f"Hello, {REGULAR.name}!",
         shortest=3.5,
     ),
-    _LEAVES,
+    Act("She leaves.", ("nobody",)),
     Act(
         "A stranger comes, and the receptionist gets to know her.",
         ("unknown", "known"),
@@ -81,7 +80,8 @@ ACTS = (
         f"I will remember you, {NEWCOMER.name.split()[0]}.",
         place=0.4,
     ),
-    _LEAVES,
+    # For long enough that her return is a new encounter.
+    Act("She leaves too.", ("nobody",), shortest=TRACK_MEMORY + 2.5),
     Act(
         "She comes back, and does not say her name.",
         ("known",),
