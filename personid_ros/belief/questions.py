@@ -14,6 +14,8 @@ _QUESTIONS = {
 }
 # The share of answers that come through well enough to tell people apart.
 _UNDERSTOOD = {Way.SPOKEN: 0.7, Way.SPELLED: 0.85, Way.CONFIRMED: 0.95}
+# People expect to give their first name first, so the last must be clearly more telling.
+_NATURAL = (1.0, 0.8)
 # A poorer guess is not put to the user: a "no" that is misheard would misname them.
 _WORTH_GUESSING = 0.7
 _SURELY_A_STRANGER = 0.98
@@ -37,7 +39,7 @@ def next_action(status: str, posterior: Posterior, testimony: Testimony) -> str:
             repeats = way is Way.SPELLED and testimony.heard[part] and Way.SPOKEN in ways.values()
             if not (fits or repeats):
                 gain = _UNDERSTOOD[way] * _doubt(posterior, testimony, part)
-                gains[_QUESTIONS[way][part]] = gain
+                gains[_QUESTIONS[way][part]] = gain * _NATURAL[part]
     if gains:
         return max(gains, key=gains.__getitem__)
     for part in PARTS:

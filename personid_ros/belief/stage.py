@@ -102,7 +102,7 @@ class UserModel:
         if not track and not self._scene.people:
             self._encounter(track := NAMES_ONLY).last_seen = self._now
         if track not in self._encounters:
-            return []
+            raise InputError("nobody who is still here was the user at a dialogue event's stamp")
         belief = self._encounters[track].belief
         belief.hear(_with_subject(event, belief.user))
         return self._publish(event.stamp)

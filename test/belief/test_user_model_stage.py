@@ -1,10 +1,14 @@
 import math
+from contextlib import suppress
 from itertools import pairwise
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from reception import PEOPLE, Reception, face, voice
 
 from personid_ros import topics
+from personid_ros.belief.checks import KINDS
 from personid_ros.errors import InputError
 from personid_ros.values import TRACK_MEMORY, Gallery, Hypothesis, NBest, Person, Reset
 
@@ -159,7 +163,7 @@ def test_a_reset_of_one_track_spares_the_others():
 
 
 def test_time_may_start_again_after_a_reset():
-    reception = with_jane().send([])
+    reception = with_jane()
     reception.now = 5.0
     reception.send(reception.model.on_reset(Reset(5.0)))
     assert reception.user.status == "nobody"
@@ -183,3 +187,47 @@ def test_a_new_person_is_not_called_a_stranger_while_the_gallery_is_on_its_way()
     assert reception.send(reception.model.on_list(nbest)).user.status == "unsure"
     gallery = Gallery(2, (PEOPLE[0], Person("tom", "Tom", has_face=True)))
     assert reception.send(reception.model.on_gallery(gallery)).user.first_name == "Tom"
+
+
+def test_an_event_from_before_the_users_arrival_is_refused():
+    with pytest.raises(InputError, match="was the user at a dialogue event's stamp"):
+        with_jane().says("rejected", "Jane", stamp=50.0)
+
+
+tracks = st.sampled_from("abv")
+texts = st.sampled_from(["", "Jane", "Miller", "Cher"]) | st.text(max_size=5)
+steps = st.one_of(
+    st.tuples(
+        st.just("scene"), st.lists(st.tuples(tracks, tracks), unique_by=lambda pair: pair[0])
+    ),
+    st.tuples(st.just("list"), st.tuples(tracks, st.floats(-20, 20))),
+    st.tuples(st.just("say"), st.tuples(st.sampled_from(KINDS), texts, texts)),
+    st.tuples(st.just("reset"), st.lists(tracks, max_size=2).map(tuple)),
+    st.tuples(st.just("gallery"), st.integers(0, len(PEOPLE))),
+    st.tuples(st.just("wait"), st.floats(0, 4)),
+)
+
+
+@given(st.lists(steps, max_size=25))
+def test_any_order_of_inputs_keeps_the_output_contract(script):
+    reception = Reception()
+    model = reception.model
+    actions = {
+        "scene": lambda pairs: reception.scene(*(face(*pair) for pair in pairs)),
+        "list": lambda pair: reception.looks_like(pair[0], jane=pair[1]),
+        "say": lambda event: reception.says(*event),
+        "reset": lambda named: reception.send(model.on_reset(Reset(reception.now, named))),
+        "gallery": lambda size: reception.send(model.on_gallery(Gallery(1, PEOPLE[:size]))),
+        "wait": reception.wait,
+    }
+    for action, argument in script:
+        with suppress(InputError):
+            actions[action](argument)
+    reception.wait(31)
+    assert reception.user.status == "nobody"
+    for user in reception.on(topics.USER):
+        assert bool(user.person_id) == bool(user.first_name) == (user.status == "known")
+        assert 0 <= user.probability + user.unknown_probability <= 1 + 1e-9
+    kinds = [kind for kind, _ in reception.events]
+    assert kinds.count("left") <= kinds.count("arrived")
+    assert not kinds or kinds[-1] == "left"
