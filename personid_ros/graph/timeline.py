@@ -32,6 +32,8 @@ class Timeline:
     (99.9, 101.0)
     """
 
+    _latest: float
+
     def __init__(self) -> None:
         """Start a timeline for one topic."""
         self._restart()
@@ -61,8 +63,7 @@ class Timeline:
         return sound
 
     def _restart(self) -> None:
-        self._now = self._in_step_at = float("-inf")
-        self._latest: float = self._now
+        self._now = self._latest = self._in_step_at = float("-inf")
         self._stamp: float | None = None
         self.offset = 0.0
         self._late: tuple[float, float] | None = None  # since when, and by how much
