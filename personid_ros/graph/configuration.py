@@ -68,7 +68,7 @@ def sets_sim_time(params_file: Path, nodes: Iterable[str]) -> bool:
         _TRUTH.get(str(setting.value.value).lower())
         for name in nodes
         for setting in _read(params_file)
-        if setting.key == "use_sim_time" and fnmatchcase(name, setting.node)
+        if setting.key == "use_sim_time" and fnmatchcase(name, setting.section[-1])
     )
 
 
