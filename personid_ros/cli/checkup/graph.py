@@ -15,7 +15,7 @@ _DEVICES = {"image": CAMERA.name, "audio": MICROPHONE.name}
 _JUDGES = {"image": signals.picture, "audio": signals.level}
 _LISTEN = 2.0
 _START = 30.0
-_OPEN = 5.0
+_OPEN = 20.0  # a media file first waits for the rest of the graph
 
 
 def examine(namespace: str, network: str, devices: Mapping[str, str]) -> Iterator[Check]:
