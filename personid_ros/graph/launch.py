@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from personid_ros import topics
 from personid_ros.errors import InputError
@@ -152,7 +152,10 @@ def _process(
     if arguments.use_sim_time:
         command += ["-p", "use_sim_time:=true"]
     prefix = arguments.namespace.strip("/")
-    remapped = {topics.IMAGE: arguments.image_topic, topics.AUDIO: arguments.audio_topic}
+    remapped: dict[topics.Topic[Any], str] = {
+        topics.IMAGE: arguments.image_topic,
+        topics.AUDIO: arguments.audio_topic,
+    }
     for topic, target in remapped.items():
         if target:
             # A relative name is the robot's own, so it is beside `personid` and not under it.

@@ -33,7 +33,8 @@ def message_type(kind: type) -> Any:
 
 def to_message(value: Any) -> Any:
     """Return the message for a value."""
-    return _record(type(value)).encode(value)
+    kind: type = type(value)
+    return _record(kind).encode(value)
 
 
 def from_message(message: Any, kind: type[T]) -> T:

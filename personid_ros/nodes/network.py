@@ -1,23 +1,24 @@
 """Decides how far this process's ROS traffic reaches."""
 
+import filecmp
+import logging
 import os
 import tempfile
 import xml.etree.ElementTree as ET
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from rclpy.utilities import get_rmw_implementation_identifier
 
 from personid_ros.share import installed_path
 
+_SHIPPED = "config/fastdds.xml"
 _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 # A segment is resident in full, and only a process that sends images needs the shipped size.
 _SMALL_SEGMENT = 4 << 20
 
-
-def has_own_profile() -> bool:
-    """Whether the user has set a Fast DDS profile, which is then left alone."""
-    return any(os.environ.get(name) for name in _PROFILE_VARIABLES)
+_logger = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -33,7 +34,10 @@ def reaching(network: str, *, sends_images: bool) -> Iterator[None]:
         os.environ.pop("ROS_LOCALHOST_ONLY", None)
         if network == "local" and os.environ.get("ROS_DISTRO") == "humble":
             os.environ["ROS_LOCALHOST_ONLY"] = "1"
-        if "fastrtps" in get_rmw_implementation_identifier() and not has_own_profile():
+        if _has_own_profile():
+            if network == "local":
+                _logger.warning("With your own DDS profile, ROS may listen on every interface")
+        elif "fastrtps" in get_rmw_implementation_identifier():
             _profile(network, sends_images=sends_images).write(profile.name)
             os.environ.update(dict.fromkeys(_PROFILE_VARIABLES, profile.name))
             if network == "local":
@@ -48,8 +52,16 @@ def reaching(network: str, *, sends_images: bool) -> Iterator[None]:
             os.environ.update(before)
 
 
+def _has_own_profile() -> bool:
+    """Whether the user has set a profile. The shipped one, exported for a driver, is not theirs."""
+    return any(
+        Path(path).is_file() and not filecmp.cmp(path, installed_path(_SHIPPED), shallow=False)
+        for path in filter(None, map(os.environ.get, _PROFILE_VARIABLES))
+    )
+
+
 def _profile(network: str, *, sends_images: bool) -> "ET.ElementTree[ET.Element]":
-    tree = ET.parse(installed_path("config/fastdds.xml"))  # noqa: S314 - our own file
+    tree = ET.parse(installed_path(_SHIPPED))  # noqa: S314 - our own file
     for element in tree.iter():
         element.tag = element.tag.rpartition("}")[2]
         if element.tag == "participant":

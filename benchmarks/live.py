@@ -1,0 +1,284 @@
+"""The live graph as separate processes, at 640x480 and 30 Hz, with speech.
+
+One enrolled person sways and talks in front of the camera: a public-domain portrait with a
+synthetic voice. `camera` and `microphone` read them from files, so `camera` decodes JPEG as it
+does for a webcam. `python -m benchmarks.live --soak 20` follows the memory for 20 minutes.
+"""
+
+import argparse
+import os
+import signal
+import subprocess
+import sys
+import time
+import wave
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count, cycle, pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import cv2
+import numpy as np
+import psutil
+
+from personid_ros import topics
+from personid_ros.face.photo import faces_in
+from personid_ros.graph.nodes import CORE
+from personid_ros.graph.pipeline import Pipeline
+from personid_ros.media.audio import to_int16
+from personid_ros.media.images import read_photo
+from personid_ros.nodes.client import Client, connect
+from personid_ros.nodes.convert import from_header
+from personid_ros.nodes.sensor_messages import audio_message, image_message
+from personid_ros.nodes.wire import qos_of, type_of
+from personid_ros.offline.demo.cast import ENROLMENT_LINES, NEWCOMER, REGULAR
+from personid_ros.offline.demo.speech import synthesise
+from personid_ros.offline.staging.pictures import Camera, Figure, Look
+from personid_ros.people.store import Store
+from personid_ros.values import SAMPLE_RATE, Floats, UserId
+from personid_ros.voice.options import VoiceOptions
+from personid_ros.voice.recording import speech_in
+
+HEADER = ("Measure", "Value", "Target")
+Row = tuple[str, str, str]
+_RATE = 30
+_SCENE = 12.0
+_SENSORS = ("camera", "microphone")
+
+
+class Graph:
+    """A running `personid bringup`, and its answers with the times at which they came."""
+
+    def __init__(self, client: Client, launcher: subprocess.Popen[bytes]) -> None:
+        """Wait until it is ready."""
+        self.client, self.launcher = client, psutil.Process(launcher.pid)
+        self.answers: list[tuple[float, UserId]] = []
+        client.subscribe(topics.USER, lambda heard: self.answers.append((time.time(), heard.value)))
+        client.wait_until_ready(starting=True)
+
+    @property
+    def nodes(self) -> dict[str, psutil.Process]:
+        """Each process, by the name of its first node."""
+        return {child.cmdline()[3]: child for child in self.launcher.children()}
+
+    def seconds(self) -> dict[str, float]:
+        """The processor time that each process has used."""
+        processes = {"launcher": self.launcher, **self.nodes}
+        return {name: sum(each.cpu_times()[:2]) for name, each in processes.items()}
+
+    def megabytes(self) -> float:
+        """The summed proportional set size, with the launcher's."""
+        processes = [self.launcher, *self.launcher.children()]
+        return sum(each.memory_full_info().pss for each in processes) / 1e6
+
+    def until_known(self, since: float) -> None:
+        """Wait for a name that rests on input from after `since`."""
+
+        def known() -> bool:
+            user = self.answers[-1][1] if self.answers else UserId(0.0)
+            return user.status == "known" and user.stamp > since
+
+        if not self.client.wait(60.0, known):
+            raise SystemExit("the visitor was not recognised")
+
+
+def rows(seconds: float = 36.0) -> list[Row]:
+    """Measure the graph at work, in one process too, under overload, and after each kill."""
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        files = _stage(folder, [Figure(REGULAR.portrait(), 160, 0.0, _SCENE)], REGULAR.voice)
+        with _running(folder, *files) as (graph, ready):
+            found = [("Ready after", f"{ready:.1f} s", "5 s"), *_at_work(graph, seconds)]
+            found += _recoveries(graph)
+        with _running(folder, *files, "single_process:=true") as (graph, ready):
+            found.append(("In one process: ready after", f"{ready:.1f} s", ""))
+            found += [(f"In one process: {a}", b, "") for a, b, _ in _at_work(graph, seconds)[1:5]]
+        with _running(folder, "camera:=none", "microphone:=none") as (graph, _):
+            return found + _overloaded(graph, seconds / 3)
+
+
+def soak(minutes: float) -> Iterator[tuple[float, float, int]]:
+    """Yield the minute, the memory and the arrivals so far, as two people take turns to visit."""
+    visits = [
+        Figure(REGULAR.portrait(), 160, 0.0, 4.0),
+        Figure(NEWCOMER.portrait(), 140, 6.0, 10.0),
+    ]
+    with TemporaryDirectory() as name:
+        files = _stage(Path(name), visits, REGULAR.voice)
+        with _running(Path(name), *files) as (graph, _):
+            kinds: list[str] = []
+            graph.client.subscribe(topics.EVENTS, lambda heard: kinds.append(heard.value.kind))
+            first = graph.nodes
+            for step in range(1, 11):
+                graph.client.wait(6 * minutes)
+                yield step * minutes / 10, graph.megabytes(), kinds.count("arrived")
+            if graph.nodes != first:
+                raise SystemExit("a node was restarted")
+
+
+def _speech(voice: str) -> Floats:
+    speech = synthesise(voice, REGULAR.lines).copy()
+    speech.resize(round(_SCENE * SAMPLE_RATE))
+    return speech + np.random.default_rng(0).normal(0, 0.001, len(speech)).astype(np.float32)
+
+
+def _stage(folder: Path, figures: list[Figure], voice: str) -> list[str]:
+    """Write the store and the scene, and return the launch arguments that play it."""
+    face, ear = Pipeline().encoders
+    samples = [faces_in(face, read_photo(REGULAR.photo))[0].sample]
+    samples += speech_in(ear, synthesise(voice, ENROLMENT_LINES))
+    Store(folder / "people.db").add(REGULAR.name, "", samples)
+    camera = Camera(figures, Look(), np.random.default_rng(0))
+    video = cv2.VideoWriter(
+        str(folder / "scene.avi"), cv2.VideoWriter.fourcc(*"MJPG"), _RATE, (640, 480)
+    )
+    for number in range(round(_SCENE * _RATE)):
+        video.write(camera.frame(number / _RATE))
+    video.release()
+    with wave.open(str(folder / "scene.wav"), "wb") as file:
+        file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+        file.writeframes(to_int16(_speech(voice)).tobytes())
+    (folder / "loop.yaml").write_text("/**:\n  ros__parameters:\n    loop: true\n")
+    files = {"camera": "scene.avi", "microphone": "scene.wav", "params_file": "loop.yaml"}
+    return [f"{name}:={folder / file}" for name, file in files.items()]
+
+
+_serial = count()
+
+
+@contextmanager
+def _running(folder: Path, *arguments: str) -> Iterator[tuple[Graph, float]]:
+    namespace = f"bench_{os.getpid()}_{next(_serial)}"
+    command = [sys.executable, "-m", "personid_ros.cli", "bringup", *arguments]
+    command += [f"store:={folder / 'people.db'}", f"namespace:={namespace}"]
+    command += ["face_backend:=neural", "voice_backend:=neural"]
+    with connect("bench", namespace=namespace) as client:
+        start = time.monotonic()
+        with subprocess.Popen(command) as launcher:
+            try:
+                yield Graph(client, launcher), time.monotonic() - start
+            finally:
+                launcher.send_signal(signal.SIGINT)
+
+
+def _at_work(graph: Graph, seconds: float) -> list[Row]:
+    client, heard = graph.client, defaultdict(list)
+    for topic in (topics.FACE_TRACKS, topics.VOICE_TRACKS):
+        client.subscribe(topic, lambda message: heard[message.topic].append(message.value))
+    chunk_ends: list[float] = []
+    client.node.create_subscription(
+        type_of(topics.AUDIO),
+        topics.AUDIO.name,
+        lambda audio: chunk_ends.append(
+            from_header(audio.header) + len(audio.samples) / SAMPLE_RATE
+        ),
+        qos_of(topics.AUDIO),
+    )
+    graph.until_known(client.now())
+    client.wait(2.0)
+    start, before = time.time(), graph.seconds()
+    client.wait(seconds)
+    spent, elapsed = graph.seconds(), time.time() - start
+    cores = {name: (spent[name] - before[name]) / elapsed for name in spent}
+    frames = _frame_delays(graph, [each.stamp for each in heard[topics.FACE_TRACKS]], start)
+    ends = {turn.stamp for turn in heard[topics.VOICE_TRACKS] if turn.finished and turn.track}
+    turns = [_turn_delay(graph, end, chunk_ends) for end in ends if start < end < time.time() - 1]
+    beside = sum(cores.values()) - sum(cores.get(name, 0) for name in _SENSORS)
+    return [
+        ("Cores, with a robot's own drivers left out", f"{beside:.2f}", ""),
+        ("Cores", f"{sum(cores.values()):.2f}", "0.35"),
+        ("Memory, summed PSS", f"{graph.megabytes():.0f} MB", "800 MB"),
+        (f"Frame to answer, 95% of {len(frames)}", _ms(np.percentile(frames, 95)), "33 ms"),
+        (f"Turn's end found to answer, worst of {len(turns)}", _ms(max(turns)), "100 ms"),
+        *((f"Cores of {name}", f"{share:.3f}", "") for name, share in cores.items()),
+    ]
+
+
+def _frame_delays(graph: Graph, stamps: list[float], start: float) -> list[float]:
+    """For each frame that was looked at, the wait for the first answer that is as new."""
+    came, covered = np.array([(at, user.stamp) for at, user in graph.answers]).T
+    # A tick's answer is stamped later than a frame that is still on its way, so it cannot count.
+    return [
+        float(came[exact].min() - stamp)
+        for stamp in stamps
+        if stamp > start and (exact := np.abs(covered - stamp) < 1e-5).any()
+    ]
+
+
+def _turn_delay(graph: Graph, end: float, chunk_ends: list[float]) -> float:
+    """From the audio that completes the pause, to the answer whose voice evidence has changed."""
+    found = next(at for at in chunk_ends if at >= end + VoiceOptions().turn_gap)
+    changes = (
+        at
+        for (_, earlier), (at, user) in pairwise(graph.answers)
+        if at > found and user.voice_evidence != earlier.voice_evidence
+    )
+    return next(changes, float("inf")) - found
+
+
+def _recoveries(graph: Graph) -> Iterator[Row]:
+    client = graph.client
+    for name in (*CORE, *_SENSORS):
+        graph.until_known(client.now())
+        graph.nodes[name].kill()
+        killed, since = client.now(), time.monotonic() + 0.2
+
+        def back(name: str = name, since: float = since) -> bool:
+            status = client.status.nodes.get(name)
+            sensor = {"face_id": "image", "camera": "image", "voice_id": "audio"}.get(name)
+            flowing = not sensor or (status and float(status.values.get(f"{sensor} rate (Hz)", 0)))
+            return bool(status and status.received > since and status.ready and flowing)
+
+        client.wait(60.0, back)
+        graph.until_known(client.now())
+        yield f"Back after {name} is killed", f"{client.now() - killed:.1f} s", "5 s"
+
+
+def _overloaded(graph: Graph, seconds: float) -> list[Row]:
+    """Send ten times the frames, and the audio in ten times as many chunks."""
+    client = graph.client
+    camera = Camera([Figure(REGULAR.portrait(), 160, 0.0, 9.0)], Look(), np.random.default_rng(0))
+    frames = cycle(
+        [image_message(0.0, camera.frame(n / 300)) for n in [*range(9), *range(9, 0, -1)]]
+    )
+    chunks = cycle(to_int16(_speech(REGULAR.voice)).reshape(-1, 100))
+    eye, ear = client.advertise(topics.IMAGE), client.advertise(topics.AUDIO)
+    client.wait(10.0, lambda: eye.get_subscription_count() and ear.get_subscription_count())
+    client.wait(0.5)
+    start, stamps, sent = time.time(), [], 0
+    while (now := time.time()) < start + seconds:
+        frame = next(frames)
+        frame.header.stamp = client.node.get_clock().now().to_msg()
+        stamps.append(from_header(frame.header))
+        eye.publish(frame)
+        while (sent + 1) / 160 <= now - start:
+            ear.publish(audio_message(start + sent / 160, next(chunks)))
+            sent += 1
+        client.wait(start + len(stamps) / (10 * _RATE) - time.time())
+    memory = graph.megabytes()
+    client.wait(2.0)
+    delays = _frame_delays(graph, stamps, start)
+    received = client.status.nodes["voice_id"].values["audio received"]
+    what = f"At {len(stamps) / seconds:.0f} frames and 160 chunks a second"
+    return [
+        (f"{what}: frame to answer, 95%", _ms(np.percentile(delays, 95)), "bounded"),
+        (f"{what}: chunks heard", f"{received} of {sent}", "all"),
+        (f"{what}: memory", f"{memory:.0f} MB", "bounded"),
+    ]
+
+
+def _ms(seconds: float) -> str:
+    return f"{1000 * seconds:.0f} ms"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--soak", type=float, metavar="MINUTES")
+    if minutes := parser.parse_args().soak:
+        for minute, megabytes, arrivals in soak(minutes):
+            print(f"{minute:5.1f} min  {megabytes:6.1f} MB  {arrivals} arrivals", flush=True)
+    else:
+        for row in [HEADER, *rows()]:
+            print("{:<62}{:>14}{:>10}".format(*row))

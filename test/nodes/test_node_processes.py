@@ -1,0 +1,82 @@
+"""Starting, refusing and stopping."""
+
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+from live_graph import PATIENCE, Bringup, new_namespace, running
+from rosgraph_msgs.msg import Clock
+
+from personid_ros.nodes.convert import to_header
+from personid_ros.nodes.sensor_messages import image_message
+
+
+def run_node(*words):
+    command = [sys.executable, "-m", "personid_ros.nodes", *words]
+    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
+
+
+@pytest.mark.parametrize(
+    ("setting", "complaint"),
+    [
+        ("window:=0", "window must be from 1 to 1000"),
+        ("window:=many", "window must be a whole number"),
+        ("method:=best", "method must be one of"),
+    ],
+)
+def test_a_bad_parameter_is_refused_in_one_line(setting, complaint):
+    result = run_node("face_sequence", "--ros-args", "-p", setting)
+    (line,) = result.stderr.splitlines()
+    assert result.returncode
+    assert complaint in line
+
+
+def test_a_damaged_store_stops_the_graph_and_is_left_alone(tmp_path):
+    store = tmp_path / "people.db"
+    store.write_bytes(b"not a store" * 100)
+    with Bringup({"store": store, "nodes": "people,face_sequence"}) as bringup:
+        assert bringup.process.wait(PATIENCE) == 1
+        assert str(store) in bringup.log
+        assert "Traceback" not in bringup.log
+    assert store.read_bytes() == b"not a store" * 100
+
+
+def test_ctrl_c_during_the_start_is_a_clean_exit():
+    with Bringup({"nodes": "people,user_model", "namespace": new_namespace()}) as bringup:
+        while len(nodes := bringup.nodes) < 2:
+            assert bringup.process.poll() is None
+        assert bringup.stop() == 0
+        assert "Traceback" not in bringup.log
+        assert not psutil.wait_procs(nodes.values(), 0)[1]
+
+
+def test_a_node_exits_0_on_a_signal_and_ends_with_a_killed_launcher():
+    with running(ready=False, nodes="face_sequence,voice_sequence") as robot:
+        robot.until(lambda: len(robot.client.status.nodes) == 2)
+        nodes = robot.bringup.nodes
+        nodes["voice_sequence"].send_signal(signal.SIGINT)
+        robot.until(lambda: "voice_sequence ended with status 0" in robot.bringup.log)
+        robot.bringup.stop(signal.SIGKILL)
+        orphan = nodes["face_sequence"]
+        robot.until(lambda: not orphan.is_running() or orphan.status() == psutil.STATUS_ZOMBIE)
+
+
+def test_simulated_time_stamps_the_answer_and_a_loop_resets_it(visitors):
+    with running(store=visitors.store.path, use_sim_time=True, single_process=True) as robot:
+        robot.until(lambda: "/clock" in robot.status("user_model").message)
+        now = [500.0]
+
+        def tick(_):
+            now[0] += 0.05
+            return Clock(clock=to_header(now[0]).stamp)
+
+        for visitor, start in zip(visitors.known, (500.0, 100.0), strict=False):
+            robot.unplug()
+            now[0] = start
+            robot.stream("/clock", Clock, tick, rate=20.0)
+            robot.show(visitor, wrap=lambda _, pixels: image_message(now[0], pixels))
+            robot.until_named(visitor.name)
+            assert start <= robot.user.stamp <= now[0]
+        assert not [user for user in robot.answers if user.first_name == "Ada" and user.stamp < 500]

@@ -1,0 +1,147 @@
+"""Learning and forgetting through ROS, with the store on a computer that has no models."""
+
+import shutil
+import signal
+import sqlite3
+from contextlib import closing
+
+import pytest
+from action_msgs.msg import GoalStatus
+from live_graph import Bringup, running
+from personid.action import Enroll
+from rclpy.action import ActionClient
+from rclpy.serialization import serialize_message
+
+from personid_ros import topics
+from personid_ros.errors import PersonIdError
+from personid_ros.nodes.enroll_client import enroll
+from personid_ros.nodes.wire import qos_of
+from personid_ros.people.store import Store
+from personid_ros.values import DialogueEvent
+
+
+@pytest.fixture(scope="module")
+def store(visitors, tmp_path_factory):
+    """The samples without their templates, under a name that needs quoting."""
+    path = tmp_path_factory.mktemp("copy") / 'Zoë\'s "people": #1 $(x) \\.db'
+    shutil.copy(visitors.store.path, path)
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("DELETE FROM templates")
+    return Store(path)
+
+
+@pytest.fixture(scope="module")
+def graph(store, visitors):
+    others = "face_id,voice_id,face_sequence,voice_sequence,multimodal_fusion,user_model"
+    with running(ready=False, nodes=others, single_process=True) as robot:
+        robot.show(visitors.known[0])
+        robot.until(lambda: int(robot.fact("face_id", "image received") or 0) > 5)
+        robot.without_people = {user.status for user in robot.answers[1:]}
+        with pytest.MonkeyPatch.context() as patch:
+            patch.delenv("PERSONID_MODEL_DIR")
+            people = Bringup({"nodes": "people", "namespace": robot.namespace, "store": store.path})
+        with people as robot.people:
+            robot.client.wait_until_ready(120.0)
+            yield robot
+
+
+@pytest.fixture
+def robot(graph):
+    graph.clear()
+    return graph
+
+
+def id_of(robot, name):
+    people = robot.client.call("list_people").people
+    return next(person.person_id for person in people if person.first_name == name)
+
+
+def test_nobody_is_called_a_stranger_before_the_gallery_has_come(robot):
+    assert robot.without_people == {"nobody"}
+
+
+def test_the_id_nodes_build_missing_templates_and_the_store_keeps_them(robot, visitors, store):
+    robot.show(visitors.known[0])
+    robot.until_named("Ada")
+    with closing(sqlite3.connect(store.path)) as connection:
+        counts = [connection.execute(f"SELECT count(*) FROM {t}") for t in ("samples", "templates")]
+        assert counts[0].fetchone() == counts[1].fetchone()
+
+
+def test_a_stranger_is_learned_renamed_and_undone(robot, visitors):
+    robot.show(visitors.strangers[0])
+    robot.until(lambda: robot.user.status == "unknown")
+    person = enroll(robot.client, "Nina", "Novak", consent=["face"], timeout=2.0)
+    assert (person.name, person.has_face, person.has_voice) == ("Nina Novak", True, False)
+    robot.until_named("Nina")
+    robot.client.call("rename_person", person_id=person.person_id, first_name="Nela")
+    robot.until_named("Nela")
+    assert [each.first_name for each in robot.client.call("undo_learning").people] == ["Nela"]
+    robot.until(lambda: robot.user.status == "unknown")
+
+
+def test_an_enrolment_gives_advice_and_can_be_cancelled(robot, visitors, store):
+    robot.show(visitors.strangers[1])
+    robot.until(lambda: robot.user.status == "unknown")
+    action, advice = ActionClient(robot.node, Enroll, "enroll"), []
+    robot.until(action.server_is_ready)
+    goal = Enroll.Goal(first_name="Otto", timeout=300.0)
+    sent = action.send_goal_async(goal, lambda news: advice.extend(news.feedback.advice))
+    robot.until(lambda: sent.done() and "keep_talking" in advice)
+    outcome = sent.result().get_result_async()
+    sent.result().cancel_goal_async()
+    robot.until(outcome.done)
+    action.destroy()
+    assert outcome.result().status == GoalStatus.STATUS_CANCELED
+    assert "Otto" not in [person.name for person in store.people()]
+
+
+def test_bad_requests_are_refused_with_the_reason(robot):
+    with pytest.raises(PersonIdError, match="nobody with that ID"):
+        robot.client.call("forget_person", person_id="p0")
+    with pytest.raises(PersonIdError, match="name"):
+        robot.client.call("rename_person", person_id=id_of(robot, "Ada"))
+    with pytest.raises(PersonIdError, match="modality"):
+        robot.client.call("get_gallery", encoder="k", modality="gait")
+    with pytest.raises(PersonIdError, match="timeout"):
+        enroll(robot.client, "Otto", timeout=1e6)
+    with pytest.raises(PersonIdError, match="nobody"):
+        enroll(robot.client, "Otto")
+
+
+def test_merged_people_are_one(robot, visitors):
+    keep, merge = id_of(robot, "Imani"), id_of(robot, "Keziah")
+    robot.client.call("merge_people", keep_id=keep, merge_id=merge)
+    robot.show(visitors.known[10])
+    robot.until_named("Imani")
+
+
+@pytest.mark.parametrize(("number", "by_service"), [(2, True), (3, False)])
+def test_someone_in_view_is_forgotten_everywhere(robot, visitors, store, number, by_service):
+    name = visitors.known[number].name
+    robot.show(visitors.known[number])
+    robot.until_named(name)
+    robot.client.publish(topics.DIALOGUE(DialogueEvent(0.0, "spoken", name)))
+    person_id, track = robot.user.person_id, robot.user.presence.track
+    if by_service:
+        robot.client.call("forget_person", person_id=person_id)
+    else:
+        store.forget(person_id)
+    robot.until(lambda: robot.user.status == "unknown" and robot.user.presence.track != track)
+
+    watched = (topics.USER, topics.PEOPLE, topics.FACE_SINGLE, topics.MULTIMODAL)
+    heard = [robot.collect(topic, qos=qos_of(topic)) for topic in watched]
+    robot.until(lambda: all(heard))
+    said = b"".join(serialize_message(message) for messages in heard for message in messages)
+    files = b"".join(path.read_bytes() for path in store.path.parent.iterdir())
+    for place in (said, files):
+        assert name.encode() not in place
+        assert person_id.encode() not in place
+
+
+def test_sigterm_just_after_an_enrolment_keeps_the_person(robot, store):
+    enroll(robot.client, "Quentin", consent=[])
+    assert robot.people.stop(signal.SIGTERM) == robot.bringup.stop(signal.SIGINT) == 0
+    assert "Quentin" in [person.name for person in store.people()]
+    log = robot.people.log + robot.bringup.log
+    assert not [word for word in ("Traceback", "unexpected", "Quentin", "Ada") if word in log]

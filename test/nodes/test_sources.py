@@ -1,0 +1,112 @@
+"""The `camera` and `microphone` nodes, on files and on real device streams."""
+
+import os
+import shutil
+import subprocess
+import threading
+import wave
+from contextlib import contextmanager, suppress
+
+import cv2
+import numpy as np
+import pytest
+from live_graph import PATIENCE, running
+
+from personid_ros import topics
+from personid_ros.graph.pipeline import Pipeline
+from personid_ros.people.enrollment import enroll_files
+from personid_ros.people.store import Store
+
+
+def test_a_video_file_is_both_camera_and_microphone(shared, models, tmp_path):
+    clip = min((shared / "data/audiovisual/grid").iterdir())
+    store = Store(tmp_path / "people.db")
+    enroll_files(store, Pipeline().encoders, "Gina Grid", [clip])
+    sources = {"camera": clip, "microphone": clip}
+    with running(ready=False, store=store.path, single_process=True, **sources) as robot:
+        frames, sounds = robot.collect(topics.IMAGE), robot.collect(topics.AUDIO)
+        robot.until(lambda: robot.bringup.log.count("has ended") == 2)
+        robot.until(lambda: robot.fact("face_id", "image received") == "75")
+        starts = [first.header.stamp for first in (frames[0], sounds[0])]
+    assert "Gina" in {user.first_name for user in robot.answers}
+    assert np.ptp([stamp.sec + stamp.nanosec / 1e9 for stamp in starts]) < 0.2
+
+
+@contextmanager
+def streaming(pipe, shade):
+    """Stand in for a camera: OpenCV reads a pipe as it does a device, until the other end goes."""
+    frame = cv2.imencode(".jpg", np.full((240, 320, 3), shade, np.uint8))[1].tobytes()
+    plugged = threading.Event()
+
+    def feed():
+        with suppress(BrokenPipeError), pipe.open("wb", buffering=0) as file:
+            while not plugged.wait(0.005):
+                file.write(frame)
+
+    os.mkfifo(pipe)
+    threading.Thread(target=feed, daemon=True).start()
+    try:
+        yield
+    finally:
+        pipe.unlink()
+        plugged.set()
+
+
+def test_a_missing_camera_is_one_line_and_is_picked_up_each_time_it_comes(tmp_path):
+    pipe = tmp_path / "camera.mjpeg"
+    with running(ready=False, nodes="camera", camera=pipe) as robot:
+        frames = robot.collect(topics.IMAGE, qos=1)
+        for shade in (60, 200):
+            robot.until(lambda: robot.status("camera") and not robot.status("camera").ok)
+            robot.until(lambda: "no camera" in robot.status("camera").message)
+            with streaming(pipe, shade):
+                robot.until(lambda shade=shade: frames and abs(frames[-1].data[0] - shade) < 5)
+                robot.until(lambda: robot.status("camera").ok)
+        assert robot.bringup.log.count("there is no camera") == 1
+
+
+@pytest.fixture
+def pulse(tmp_path_factory, monkeypatch):
+    """Starts a private sound server, whose microphone hears what it plays."""
+    if not all(map(shutil.which, ("pulseaudio", "paplay"))):
+        pytest.skip("needs pulseaudio, pulseaudio-utils, libasound2-plugins and libportaudio2")
+    home = tmp_path_factory.mktemp("pulse")
+    (home / ".asoundrc").write_text("pcm.testmic { type pulse device room.monitor }\n")
+    for name in ("HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(name, str(home))
+    monkeypatch.setenv("PULSE_SERVER", f"unix:{home}/socket")
+    modules = [
+        f"module-native-protocol-unix auth-anonymous=1 socket={home}/socket",
+        "module-null-sink sink_name=room rate=16000 channels=2 format=s16le norewinds=1",
+    ]
+
+    @contextmanager
+    def server():
+        command = ["pulseaudio", "-n", "--exit-idle-time=-1", "--disable-shm", "--log-level=0"]
+        with subprocess.Popen([*command, *(f"--load={each}" for each in modules)]) as process:
+            try:
+                yield
+            finally:
+                process.terminate()
+
+    return server
+
+
+def test_a_microphone_is_heard_exactly_and_again_after_being_unplugged(pulse, tmp_path):
+    noise = np.random.default_rng(0).integers(-9000, 9000, (8000, 2), np.int16)
+    with wave.open(str(tmp_path / "noise.wav"), "wb") as file:
+        file.setparams((2, 2, 16_000, 0, "NONE", ""))
+        file.writeframes(noise.tobytes())
+    with running(ready=False, nodes="microphone", microphone="testmic") as robot:
+        chunks = robot.collect(topics.AUDIO)
+        for _ in range(2):
+            robot.until(lambda: robot.status("microphone") and not robot.status("microphone").ok)
+            with pulse():
+                robot.until(lambda: robot.status("microphone").ok)
+                chunks.clear()
+                subprocess.run(["paplay", tmp_path / "noise.wav"], check=True, timeout=PATIENCE)
+                heard = noise[2000:6000].tobytes()
+                robot.until(lambda heard=heard: heard in b"".join(bytes(c.samples) for c in chunks))
+                assert (chunks[-1].sample_rate, chunks[-1].channels) == (16_000, 2)
+        assert robot.bringup.stop() == 0
+        assert "Traceback" not in robot.bringup.log

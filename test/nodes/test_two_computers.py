@@ -1,0 +1,69 @@
+"""What `network:=local` keeps in, and what `network:=subnet` allows."""
+
+import os
+import wave
+from contextlib import contextmanager
+
+import pytest
+from live_graph import Bringup
+from two_computers import ROBOT, cabled, lines
+
+from personid_ros.media.audio import to_int16
+
+
+@pytest.fixture
+def sources(visitors, tmp_path):
+    with wave.open(str(tmp_path / "speech.wav"), "wb") as file:
+        file.setparams((1, 2, 16_000, 0, "NONE", ""))
+        file.writeframes(to_int16(visitors.known[0].visit().audio).tobytes())
+    (tmp_path / "loop.yaml").write_text("microphone:\n  ros__parameters:\n    loop: true\n")
+    return {
+        "camera": visitors.known[0].face.even[0].path,
+        "microphone": tmp_path / "speech.wav",
+        "params_file": tmp_path / "loop.yaml",
+        "single_process": True,
+    }
+
+
+@contextmanager
+def observing(computer, seconds=90, **variables):
+    environment = {**os.environ, "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET", **variables}
+    with computer.start(str(seconds), env=environment) as process:
+        try:
+            yield lines(process)
+        finally:
+            process.kill()
+
+
+def reaches(reports, **wanted):
+    return any(wanted.items() <= report.items() for report in reports)
+
+
+def test_by_default_another_computer_can_neither_listen_nor_call(visitors, sources):
+    arguments = {"store": visitors.store.path, **sources}
+    with cabled() as (robot, desk), Bringup(arguments, robot.prefix):
+        with observing(robot) as reports:
+            assert reaches(reports, audio=True, user="Ada", people=12)
+        sockets = robot.run("ss", "--udp", "--tcp", "--listening", "--numeric", "--no-header")
+        assert {line.split()[4].partition(b":")[0] for line in sockets.splitlines()} == {
+            b"127.0.0.1"
+        }
+        with observing(desk, 4, ROS_STATIC_PEERS=ROBOT) as reports:
+            *_, last = reports
+        assert last == {"audio": False, "user": "", "people": None}
+
+
+def test_two_computers_share_the_graph_across_a_cut_link(visitors, sources, monkeypatch):
+    common = {"network": "subnet", "single_process": True}
+    with (
+        cabled() as (robot, desk),
+        Bringup(sources | common | {"nodes": "perception"}, robot.prefix),
+    ):
+        monkeypatch.delenv("PERSONID_MODEL_DIR")
+        reasoning = common | {"nodes": "reasoning", "store": visitors.store.path}
+        with Bringup(reasoning, desk.prefix), observing(desk, ROS_STATIC_PEERS=ROBOT) as reports:
+            assert reaches(reports, audio=True, user="Ada", people=12)
+            robot.ip("link set cable down")
+            assert reaches(reports, user="nobody")
+            robot.ip("link set cable up")
+            assert reaches(reports, user="Ada")
