@@ -36,7 +36,7 @@ HEADER = (
     "Namesake: two records",
 )
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-_TRIALS = 8
+_TRIALS = 6
 
 Files = list[Path]
 Reader = Callable[[Path], list[Finding] | InputError]

@@ -11,9 +11,9 @@ from personid_ros.errors import InputError
 from personid_ros.people.findings import EncoderFor, Finding
 from personid_ros.people.folders import media_in
 from personid_ros.people.likeness import Means, limits_of, mean_of
-from personid_ros.people.names import name_key, split_name
+from personid_ros.people.names import name_key, new_encounter_id, split_name
 from personid_ros.people.screening import screen
-from personid_ros.people.selection import varied
+from personid_ros.people.selection import varied, vouched_for
 from personid_ros.people.store import ENROLLED_SAMPLES, Store
 from personid_ros.values import MODALITIES, Floats, Modality, Person, Sample
 
@@ -140,7 +140,14 @@ class Enroller:
             self._check_for_double(outcome, means, known, company)
         samples = [sample for found in findings.values() for sample in self._pick(found, known)]
         if known:
-            outcome.added = self._store.add_samples(known.person_id, samples, consent=means)
+            if samples and not chosen and self._verdict(known, means) == "open":
+                outcome.notes.append(
+                    f"these files were added to the {known.name} who is already enrolled; if they"
+                    " are a namesake's, run `personid people undo` and enrol them with --new"
+                )
+            outcome.added = self._store.add_samples(
+                known.person_id, samples, consent=means, encounter=new_encounter_id()
+            )
             outcome.status = "updated" if outcome.added else "unchanged"
             outcome.person = self._store.person(known.person_id)
         else:
@@ -151,8 +158,9 @@ class Enroller:
     def _pick(self, findings: list[Finding], known: Person | None) -> list[Sample]:
         first = findings[0].sample
         most = ENROLLED_SAMPLES[first.modality]
-        best = sorted(findings, key=lambda finding: -finding.merit)[: _SHORTLIST * most]
-        picked = varied([finding.sample for finding in best], most)
+        ranked = [one.sample for one in sorted(findings, key=lambda one: -one.merit)]
+        same_person = self._encoder_for(first.modality).same_person
+        picked = varied(vouched_for(ranked[: _SHORTLIST * most], most, same_person), most)
         if not known:
             return picked
         # Picking first, and dropping repeats after, makes the same files add nothing twice.

@@ -6,7 +6,6 @@ This is all of the `people` node's logic. It is driven like a stage, through `IN
 
 import logging
 import math
-import secrets
 from collections import deque
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -15,7 +14,7 @@ from typing import Any
 from personid_ros import topics
 from personid_ros.errors import InputError, PersonIdError
 from personid_ros.people.attention import ADVICE, SURELY_THEIRS, Attention
-from personid_ros.people.names import clean_name, name_key
+from personid_ros.people.names import clean_name, name_key, new_encounter_id
 from personid_ros.people.selection import varied
 from personid_ros.people.store import Store
 from personid_ros.topics import Message, Topic
@@ -85,7 +84,7 @@ class Enrollment:
 class _Visit:
     """What has been settled about one track."""
 
-    encounter: str = field(default_factory=lambda: f"e{secrets.token_hex(6)}")
+    encounter: str = field(default_factory=new_encounter_id)
     enrolled: str = ""
     confirmed: str = ""
     learned: set[Modality] = field(default_factory=set)

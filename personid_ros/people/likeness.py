@@ -22,12 +22,15 @@ class Limits(NamedTuple):
 
 # `python -m benchmarks.enrollment` counts the errors that these make.
 _LIMITS = {
-    ("neural", "face"): Limits(0.2, 0.42, 0.66, 0.85),
-    ("neural", "voice"): Limits(0.05, 0.3, 0.62, 0.9),
-    ("classic", "face"): Limits(-0.2, 0.0, 0.89, 0.95),
-    ("classic", "voice"): Limits(-0.1, 0.0, 0.6, 0.9),
+    ("neural", "face"): Limits(0.3, 0.46, 0.66, 0.85),
+    ("neural", "voice"): Limits(0.1, 0.32, 0.62, 0.9),
+    # Block DCT puts a person's own photos as far apart as a stranger's, so it rules nobody out.
+    ("classic", "face"): Limits(-1.0, -1.0, 0.79, 0.9),
+    ("classic", "voice"): Limits(0.0, 0.18, 0.53, 0.85),
 }
 _HARD, _GOOD = 0.3, 0.7
+# A sample is less like one other of the same person than like the mean of several.
+_LONE_ALLOWANCE = 0.15
 _MOST_SEEDS = 200
 _ROUNDS = 4
 
@@ -65,7 +68,9 @@ def largest_group(
         # Each is compared with the others alone, or a stranger would vouch for themselves.
         others = vectors[group].sum(axis=0) - vectors * group[:, None]
         likeness = np.sum(unit(others) * vectors, axis=1)
-        group = (likeness >= np.minimum(apart, np.median(apart[group]))) & (weights > 0)
+        allowance = 1 - _LONE_ALLOWANCE / np.maximum(group.sum() - group, 1)
+        limit = allowance * np.minimum(apart, np.median(apart[group]))
+        group = (likeness >= limit) & (weights > 0)
         group[seed] = True
     return group
 

@@ -54,6 +54,11 @@ def new_person_id() -> str:
     return f"p{secrets.token_hex(6)}"
 
 
+def new_encounter_id() -> str:
+    """Return an ID for additions to the store that can be undone together."""
+    return f"e{secrets.token_hex(6)}"
+
+
 def is_person_id(text: str) -> bool:
     """Whether `new_person_id` could have returned this."""
     return bool(re.fullmatch("p[0-9a-f]{12}", text))

@@ -13,6 +13,9 @@ from personid_ros.values import MODALITIES, Modality
 
 # A second person with this share of the first one's votes leaves it open who is meant.
 _TIE = 0.85
+_TIE_IN_ONE_FILE = 0.4
+# Fewer findings than this, unless they make up a file, are an accident and no second person.
+_FEWEST = 3
 # Less than this share of a file's findings is a blurred frame or a cough, and not worth a line.
 _NOTABLE = 0.25
 
@@ -54,25 +57,28 @@ def _keep_one_person(
     modality = findings[0].sample.modality
     limits, weights = limits_of(encoder_for(modality)), votes(findings)
     group = largest_group(findings, weights, limits)
+    alone = len({finding.path for finding in findings}) == 1
     if not group.all():
         rival = largest_group(findings, weights * ~group, limits)
         if weights[rival].sum() > weights[group].sum():
             group, rival = rival, group
-        if weights[rival].sum() >= _TIE * weights[group].sum():
+        somebody = rival.sum() >= _FEWEST or weights[rival].sum() > _TIE
+        tie = _TIE_IN_ONE_FILE if alone else _TIE
+        if somebody and weights[rival].sum() >= tie * weights[group].sum():
             one, other = (next(compress(findings, marks)).path for marks in (group, rival))
             where = f"{one} has" if one == other else f"{one} and {other} have"
             screening.undecided = (
-                f"{where} two people's {modality}s, and neither is in the majority"
+                f"{where} two people's {modality}s, and neither is clearly the main one"
             )
             return set()
     others: dict[Path, float] = defaultdict(float)
     for finding, weight in compress(zip(findings, weights, strict=True), ~group):
         others[finding.path] += weight
-    foreign = {path for path, share in others.items() if share > 0.5}
+    foreign = {path for path, share in others.items() if share > 0.5 and not alone}
     for path, share in others.items():
         if share >= _NOTABLE:
-            part = "it" if path in foreign else "part of it"
-            screening.left_out.append(f"{path}: {part} has someone else's {modality}")
+            what = f"{path}: it has" if path in foreign else f"part of {path}: it may have"
+            screening.left_out.append(f"{what} someone else's {modality}")
     if kept := [one for one in compress(findings, group) if one.path not in foreign]:
         screening.findings[modality] = kept
     return foreign

@@ -26,8 +26,8 @@ _PEOPLE = """SELECT person_id, first_name, last_name, checksum, typed,
     EXISTS (SELECT 1 FROM samples s WHERE s.person_id = p.person_id AND modality = 'face'),
     EXISTS (SELECT 1 FROM samples s WHERE s.person_id = p.person_id AND modality = 'voice')
     FROM people p"""
-# Once someone has samples from files or from a merge, an undo must not take those along.
-_KEEP_ON_UNDO = "UPDATE people SET encounter = NULL WHERE person_id = ?"
+# After a second enrolment or a merge, undoing the first must not take the whole person along.
+_KEEP_ON_UNDO = "UPDATE people SET encounter = NULL WHERE person_id = ? AND encounter IS NOT ?"
 _WITHOUT_TEMPLATE = """FROM samples s WHERE modality = ? AND NOT EXISTS
     (SELECT 1 FROM templates t WHERE t.sample_id = s.sample_id AND encoder = ?)"""
 
@@ -142,13 +142,13 @@ class Store:
     ) -> int:
         """Keep those samples that are new, agreed to and under the cap, and return how many.
 
-        `consent` names modalities that the person now agrees to as well.
+        An enrolment gives `consent`: the modalities that the person now agrees to as well.
         """
         with self.database.writing() as connection:
             widen_consent(connection, person_id, consent)
             added = _add_samples(connection, person_id, samples, encounter)
-            if added and encounter is None:
-                connection.execute(_KEEP_ON_UNDO, (person_id,))
+            if added and consent:
+                connection.execute(_KEEP_ON_UNDO, (person_id, encounter))
             return added
 
     def rename(
@@ -183,7 +183,7 @@ class Store:
             connection.execute(
                 "UPDATE samples SET person_id = ? WHERE person_id = ?", (keep_id, duplicate_id)
             )
-            connection.execute(_KEEP_ON_UNDO, (keep_id,))
+            connection.execute(_KEEP_ON_UNDO, (keep_id, None))
             connection.execute("DELETE FROM people WHERE person_id = ?", (duplicate_id,))
             return _person(connection, keep_id)
 

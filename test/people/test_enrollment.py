@@ -5,10 +5,12 @@ from functools import cache
 import cv2
 import numpy as np
 import pytest
+from scipy.io import wavfile
 
 from personid_ros.errors import InputError
 from personid_ros.face.backends import load_face_encoder
 from personid_ros.face.options import FaceOptions
+from personid_ros.media.audio import read_recording
 from personid_ros.people.enrollment import Enroller, enroll_files
 from personid_ros.people.store import ENROLLED_SAMPLES, Store
 from personid_ros.voice.backends import load_voice_encoder
@@ -79,8 +81,19 @@ def test_a_wrong_voice_is_left_out_and_named(enroll, store, voices):
 
 def test_two_people_with_no_majority_are_refused(enroll, store, photos):
     outcome = enroll("Jane Miller", [photos(1)[0], photos(2)[0]])
-    assert "neither is in the majority" in outcome.errors[0]
+    assert "neither is clearly the main one" in outcome.errors[0]
     assert not store.path.exists()
+
+
+def test_a_recording_of_two_speakers_is_refused(enroll, store, voices, tmp_path):
+    talk = np.concatenate([read_recording(f) for f in (voices(1088)[1], *voices(163)[:2])])[
+        :320_000
+    ]
+    wavfile.write(path := tmp_path / "interview.wav", 16_000, talk)
+    assert enroll("Jane", [path]).errors[0].startswith(f"{path} has two people's voices")
+    outcome = enroll("Jane", [path, *voices(1088)[2:4]])
+    assert str(path) in outcome.notes[0]
+    assert likeness(store, outcome.person, "voice", voices(163)[:1]) < 0.5
 
 
 def test_harsh_light_and_tight_crops_are_not_taken_for_someone_else(enroll, shared):
@@ -109,6 +122,9 @@ def test_the_same_files_again_change_nothing_and_new_ones_are_added(enroll, stor
     assert enroll("Jane Miller", voices(1088)[:1]).status == "updated"
     assert enroll(first.person.person_id, photos(1)[15:16]).added == 1
     assert store.count() == 1
+    store.undo()
+    store.undo()
+    assert store.people() == (first.person,)
 
 
 @pytest.mark.parametrize("modality", ["face", "voice"])

@@ -137,7 +137,7 @@ def test_undo_spares_someone_who_has_samples_from_elsewhere(store, how):
     if how == "merge":
         store.merge(met.person_id, store.add("Jayne", "", [face(2)]).person_id)
     else:
-        store.add_samples(met.person_id, [face(2)])
+        store.add_samples(met.person_id, [face(2)], consent=["face"], encounter="e2")
     store.undo("e1")
     assert np.array_equal(store.templates_of(met.person_id, "face-hash"), [face(2).vector])
 
