@@ -13,6 +13,7 @@ from personid_ros.belief.names import Match, Name
 from personid_ros.belief.options import UserModelOptions
 from personid_ros.belief.outlet import Outlet
 from personid_ros.belief.roster import Roster
+from personid_ros.belief.testimony import NO_ANSWER
 from personid_ros.errors import InputError
 from personid_ros.topics import Message
 from personid_ros.values import (
@@ -207,9 +208,14 @@ def _has_passed(seconds: float, since: float, now: float) -> bool:
 
 
 def _with_subject(event: DialogueEvent, user: UserId) -> DialogueEvent:
-    """Make a bare yes or no about the person who was being greeted or asked after."""
-    named = event.person_id or event.first_name.strip() or event.last_name.strip()
-    if named or event.kind not in ("confirmed", "rejected"):
+    """Make an answer without a name about whatever was being asked."""
+    if event.first_name.strip() or event.last_name.strip():
+        return event
+    if event.kind not in ("confirmed", "rejected"):
+        if "last_name" in user.next_action:
+            return replace(event, first_name="", last_name=NO_ANSWER)
+        return replace(event, first_name=NO_ANSWER, last_name="")
+    if event.person_id:
         return event
     if user.next_action not in ("greet", "confirm"):
         raise InputError(f"a {event.kind} event needs a name or a person_id")

@@ -15,6 +15,8 @@ from personid_ros.values import DialogueEvent
 
 # The latest different names that count, for each part. It bounds the network's size.
 _NAMES_KEPT = 3
+# Stands for a name that was asked for and not given. It matches none.
+NO_ANSWER = "?"
 
 
 class Way(IntEnum):
@@ -50,7 +52,6 @@ class Testimony:
         self.rejected = np.zeros(len(roster.people), dtype=bool)
         self.confirmed = np.zeros(len(roster.people), dtype=bool)
         self.confirmation_confidence = 1.0
-        self.declined: set[int] = set()
         for event in events:
             self.add(event)
 
@@ -61,17 +62,18 @@ class Testimony:
         if about is not None and event.kind in ("confirmed", "rejected") and not any(texts):
             texts = self.roster.people[about].first_name, self.roster.people[about].last_name
         names = {part: name for part in PARTS if (name := Name.of(texts[part])).key}
+        mentioned = [part for part in PARTS if texts[part]]
         if event.kind == "unknown_word":
             self.unknown_word = True
-            for part in names or [self._pending()]:
-                self.tried[part] = max(self.tried[part], Way.SPOKEN)
+            for part in mentioned:
+                self.tried[part] = min(self.tried[part] + 1, Way.SPELLED)
         elif event.kind == "rejected":
             self._reject(names, about)
         elif names:
             self._hear(names, Way[event.kind.upper()], event.confidence or 1.0, about)
         elif event.kind != "confirmed":
-            self.declined.add(part := self._pending())
-            self.tried[part] = Way.SPELLED
+            for part in mentioned:
+                self.tried[part] = Way.SPELLED
 
     def bearers(self, grades: dict[int, Indices]) -> Indices:
         """Find the people whom a name fits best, if it at least sounds right."""
@@ -83,10 +85,6 @@ class Testimony:
         """Whether a name was heard that is close to this part of the person's."""
         row = self.roster.parts[part].rows[person]
         return any(heard.grades[row] >= Match.CLOSE for heard in self.heard[part])
-
-    def _pending(self) -> int:
-        """Guess the part that an answer without a name is about."""
-        return LAST if self.heard[FIRST] or FIRST in self.declined else FIRST
 
     def _grades(self, part: int, name: Name) -> Indices:
         earlier = (heard.grades for heard in self.heard[part] if heard.name == name)

@@ -2,6 +2,8 @@ import math
 import random
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from reception import PEOPLE, Reception, face
 
 from personid_ros.errors import InputError
@@ -132,6 +134,23 @@ def test_a_question_that_gets_no_answer_is_not_repeated():
     reception = meeting(PEOPLE[:3]).says("spoken", "Björk").says("spoken")
     assert reception.user.next_action == "offer_enrollment"
     assert meeting(PEOPLE[:3]).says("spoken").says("spoken").user.next_action == "none"
+
+
+@given(st.randoms(), st.floats(-8, 8))
+def test_the_questions_end_whatever_the_answers(luck, evidence):
+    reception, asked = meeting(jane=evidence), []
+    while (action := reception.user.next_action) not in ("greet", "offer_enrollment", "none"):
+        question = action, reception.user.hypotheses[0].person_id * (action == "confirm")
+        assert question not in asked
+        asked.append(question)
+        kind = "spoken" if action.startswith("ask") else "spelled"
+        name = luck.choice(["Jane", "Miller", "Smyth", "Tom", "", "..."])
+        if action == "confirm":
+            reception.says(luck.choice(["confirmed", "rejected"]))
+        elif luck.random() < 0.3:
+            reception.says("unknown_word")
+        else:
+            reception.says(kind, *(("", name) if "last" in action else (name,)))
 
 
 def test_a_word_outside_the_vocabulary_suggests_a_stranger():

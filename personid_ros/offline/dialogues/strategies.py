@@ -35,7 +35,7 @@ class Dialogue:
     def ask(self, part: int, kind: str) -> str:
         """Ask for a name to be `spoken` or `spelled`, and return what was heard."""
         event = self._answered(self._answers.name(part, kind))
-        return event.first_name or event.last_name
+        return "" if event.kind == "unknown_word" else event.first_name or event.last_name
 
     def confirm(self, question: DialogueEvent) -> bool:
         """Ask whether the name in `question` is right."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from personid_ros.belief.names import Match, Name
 from personid_ros.belief.roster import Roster
+from personid_ros.belief.testimony import NO_ANSWER
 from personid_ros.fusion.formulas import normalise
 from personid_ros.offline.dialogues.heard_names import Half, HeardName, load_names
 from personid_ros.values import LIST_LENGTH, DialogueEvent, Hypothesis, NBest, Person
@@ -62,7 +63,9 @@ class Answers:
         if kind == "spelled":
             text = name.true if part in self._spelled else name.spelled
             self._spelled.add(part)
-        return about_part(kind if Name.of(text).key else "unknown_word", part, text)
+        if not Name.of(text).key:
+            kind, text = "unknown_word", NO_ANSWER
+        return about_part(kind, part, text)
 
     def confirm(self, question: DialogueEvent) -> DialogueEvent:
         """Agree to a name that sounds right when the robot says it."""
