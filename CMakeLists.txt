@@ -17,6 +17,17 @@ file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES ${message_packages})
 ament_export_dependencies(rosidl_default_runtime)
 
+# Parsing these headers anew for each message would be half of the build's time.
+foreach(support cpp introspection_cpp fastrtps_c fastrtps_cpp)
+  set(target ${PROJECT_NAME}__rosidl_typesupport_${support})
+  if(TARGET ${target})
+    target_precompile_headers(${target} PRIVATE <algorithm> <array> <memory> <string> <vector>)
+    if(support MATCHES fastrtps)
+      target_precompile_headers(${target} PRIVATE <fastcdr/Cdr.h>)
+    endif()
+  endif()
+endforeach()
+
 install(DIRECTORY config examples launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 
 if(PERSONID_INSTALL_PYTHON)
