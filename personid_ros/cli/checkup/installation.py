@@ -4,13 +4,13 @@ import os
 import platform
 import shlex
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
 
 from personid_ros.cli.checkup import Check
 from personid_ros.errors import PersonIdError
-from personid_ros.models.catalog import CAMPLUS, SFACE, YUNET
+from personid_ros.models.catalog import CAMPLUS, SFACE, YUNET, Model
 from personid_ros.people.store import Store
 
 # What each dependency is imported as.
@@ -65,7 +65,7 @@ def models() -> Iterator[Check]:
     from personid_ros.voice.backends import load_voice_encoder
     from personid_ros.voice.options import VoiceOptions
 
-    backends = {
+    backends: dict[str, tuple[tuple[Model, ...], Callable[[], object]]] = {
         "face": ((YUNET, SFACE), lambda: load_face_encoder(FaceOptions(face_backend="neural"))),
         "voice": ((CAMPLUS,), lambda: load_voice_encoder(VoiceOptions(voice_backend="neural"))),
     }

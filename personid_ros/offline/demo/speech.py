@@ -25,7 +25,6 @@ def synthesise(voice: str, sentences: tuple[str, ...]) -> Floats:
     espeak = ctypes.CDLL(espeakng_loader.get_library_path())
     chunks: list[bytes] = []
 
-    @_Callback
     def collect(samples: Any, count: int, _events: int) -> int:
         chunks.append(ctypes.string_at(samples, 2 * count))
         return 0
@@ -36,7 +35,8 @@ def synthesise(voice: str, sentences: tuple[str, ...]) -> Floats:
         rate = espeak.espeak_Initialize(_SYNCHRONOUS, 0, folder.encode(), _DO_NOT_EXIT)
         if rate <= 0 or espeak.espeak_SetVoiceByName(voice.encode()):
             raise PersonIdError(f"eSpeak NG cannot load its voice {voice}")
-        espeak.espeak_SetSynthCallback(collect)
+        callback = _Callback(collect)  # must outlive the synthesis
+        espeak.espeak_SetSynthCallback(callback)
         for sentence in sentences:
             text = sentence.encode()
             chunks.append(bytes(2 * round(_PAUSE * rate)))
