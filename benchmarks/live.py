@@ -1,7 +1,8 @@
 """The live graph as separate processes, at 640x480 and 30 Hz, with speech.
 
 One enrolled person sways and talks in front of the camera: a public-domain portrait with a
-synthetic voice. `camera` and `microphone` read them from files, so `camera` decodes JPEG as it
+synthetic voice, in a store of 25 whose other templates are random.
+`camera` and `microphone` read them from files, so `camera` decodes JPEG as it
 does for a webcam. `python -m benchmarks.live --soak 20` follows the memory for 20 minutes.
 """
 
@@ -15,8 +16,10 @@ import wave
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import count, cycle, pairwise
 from pathlib import Path
+from string import ascii_uppercase
 from tempfile import TemporaryDirectory
 
 import cv2
@@ -129,7 +132,13 @@ def _stage(folder: Path, figures: list[Figure], voice: str) -> list[str]:
     face, ear = Pipeline().encoders
     samples = [faces_in(face, read_photo(REGULAR.photo))[0].sample]
     samples += speech_in(ear, synthesise(voice, ENROLMENT_LINES))
-    Store(folder / "people.db").add(REGULAR.name, "", samples)
+    store, rng = Store(folder / "people.db"), np.random.default_rng(0)
+    store.add(REGULAR.name, "", samples)
+    for number in range(24):
+        vectors = (rng.normal(size=len(one.vector)).astype(np.float32) for one in samples)
+        pairs = zip(samples, vectors, strict=True)
+        others = [replace(one, vector=vector / np.linalg.norm(vector)) for one, vector in pairs]
+        store.add(f"Other {ascii_uppercase[number]}", "", others)
     camera = Camera(figures, Look(), np.random.default_rng(0))
     video = cv2.VideoWriter(
         str(folder / "scene.avi"), cv2.VideoWriter.fourcc(*"MJPG"), _RATE, (640, 480)

@@ -19,6 +19,7 @@ from personid_ros.graph.configuration import (
 )
 from personid_ros.graph.nodes import (
     CAMERA,
+    DEBUG_IMAGE,
     MICROPHONE,
     NETWORKS,
     NODES,
@@ -28,6 +29,7 @@ from personid_ros.graph.nodes import (
     MicrophoneOptions,
     PeopleOptions,
 )
+from personid_ros.graph.wiring import FACE_ID
 from personid_ros.parameter import Options, parameter
 from personid_ros.voice.options import VoiceOptions
 
@@ -124,6 +126,9 @@ def plan(given: Mapping[str, str]) -> list[Process]:
         arguments = replace(arguments, use_sim_time=sets_sim_time(file, NODES))
     names = _chosen(arguments, options)
     groups = {"personid": names} if arguments.single_process else {name: [name] for name in names}
+    if FACE_ID.name in groups and DEBUG_IMAGE.name in groups:
+        # It is idle nearly always, and needs the same frames and libraries.
+        groups[FACE_ID.name] += groups.pop(DEBUG_IMAGE.name)
     return [_process(label, group, arguments, options) for label, group in groups.items()]
 
 

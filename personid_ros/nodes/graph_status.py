@@ -35,7 +35,8 @@ class GraphStatus:
         """Subscribe."""
         self._prefix = f"{node.get_namespace()}/"
         self._nodes: dict[str, NodeStatus] = {}
-        self.subscription = node.create_subscription(
+        self._node = node
+        self._subscription = node.create_subscription(
             DiagnosticArray, DIAGNOSTICS, self._receive, DIAGNOSTICS_DEPTH
         )
 
@@ -49,6 +50,12 @@ class GraphStatus:
         """Name the nodes that an answer needs, and that are missing or not ready."""
         nodes = self.nodes
         return [name for name in CORE if name not in nodes or not nodes[name].ready]
+
+    def close(self) -> None:
+        """Unsubscribe, if that has not been done."""
+        if self._subscription:
+            self._node.destroy_subscription(self._subscription)
+        self._subscription = None
 
     def _receive(self, message: Any) -> None:
         for status in message.status:

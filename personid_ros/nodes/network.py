@@ -15,8 +15,8 @@ from personid_ros.share import installed_path
 
 _SHIPPED = "config/fastdds.xml"
 _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
-# A segment is resident in full, and only a process that sends images needs the shipped size.
-_SMALL_SEGMENT = 4 << 20
+# A segment is resident in full, and the nodes publish reliably, so theirs can be smaller.
+_SEGMENT, _SEGMENT_FOR_IMAGES = 4 << 20, 16 << 20
 
 _logger = logging.getLogger(__name__)
 
@@ -66,6 +66,6 @@ def _profile(network: str, *, sends_images: bool) -> "ET.ElementTree[ET.Element]
         element.tag = element.tag.rpartition("}")[2]
         if element.tag == "participant":
             element.set("is_default_profile", str(element.get("profile_name") == network).lower())
-        if element.tag == "segment_size" and not sends_images:
-            element.text = str(_SMALL_SEGMENT)
+        if element.tag == "segment_size":
+            element.text = str(_SEGMENT_FOR_IMAGES if sends_images else _SEGMENT)
     return tree

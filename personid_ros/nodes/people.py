@@ -18,6 +18,9 @@ from personid_ros.people.store import Store
 from personid_ros.topics import Message
 from personid_ros.values import MODALITIES, Reset
 
+# The node that encodes a batch does nothing else meanwhile.
+_BATCH = 8
+
 
 class PeopleNode(ManagedNode):
     """Announces each change of the store, whether it or the command line made it."""
@@ -30,6 +33,7 @@ class PeopleNode(ManagedNode):
         super().__init__(spec)
         self._enrollments = EnrollServer(self, self._announce)
         self._announced: int | None = None
+        self._missing: dict[str, int] = {}
         self._enrolled: frozenset[str] = frozenset()
 
     def configure(self, options: PeopleOptions) -> None:
@@ -110,12 +114,16 @@ class PeopleNode(ManagedNode):
             vectors = map(from_tensor, request.vectors)
             self._store.put_templates(key, dict(zip(request.sample_ids, vectors, strict=True)))
         after = max(request.sample_ids, default=0)
-        if not (batch := self._store.missing(modality, key, after=after) if key else []):
+        if not (batch := self._store.missing(modality, key, _BATCH, after) if key else []):
             reply.gallery = to_message(self._store.read_gallery([key] if key else []))
             return
         reply.sample_ids = [sample.sample_id for sample in batch]
         reply.samples = [to_tensor(sample.data) for sample in batch]
-        reply.missing = self._store.count_missing(modality, key)
+        # Counting reads the whole store, so it is not done for each batch.
+        left = self._missing.get(key, 0) - len(request.vectors) if request.vectors else 0
+        reply.missing = self._missing[key] = max(left, 0) or self._store.count_missing(
+            modality, key
+        )
         if request.vectors and self._announced == before == self._store.revision() - 1:
             # Otherwise every node would fetch the whole gallery after each batch.
             self._announced = before + 1

@@ -1,6 +1,7 @@
 """One process of the graph: starts its nodes, spins them, and stops them on a signal."""
 
 import argparse
+import ctypes
 import gc
 import json
 import logging
@@ -39,7 +40,7 @@ def run(argv: list[str]) -> int:
     logger = rclpy.logging.get_logger(args.nodes[0] if len(specs) == 1 else "personid")
     logging.getLogger().addHandler(_RosLog(logger))
     logging.getLogger("personid_ros").setLevel(logging.INFO)
-    images = any(topic.kind is topics.IMAGE.kind for spec in specs for topic in spec.outputs)
+    images = any(topics.IMAGE in spec.outputs for spec in specs)
     # From here on an exit must pass through DDS, or its shared memory stays behind.
     for number in _SIGNALS:
         signal.signal(number, lambda *_: sys.exit(0))
@@ -54,8 +55,7 @@ def run(argv: list[str]) -> int:
                 if not result.successful:
                     raise InputError(result.reason)
             node.start()
-        # The libraries' objects live for good, and a full collection of them stalls a frame.
-        gc.freeze()
+        _settle_memory()
         _spin(nodes)
     except PersonIdError as error:
         logger.error(str(error))  # noqa: TRY400 - one line, with no traceback
@@ -68,6 +68,15 @@ def run(argv: list[str]) -> int:
             node.destroy_node()
         rclpy.try_shutdown()
     return 0
+
+
+def _settle_memory() -> None:
+    gc.collect()
+    # The libraries' objects live for good, and a full collection of them stalls a frame.
+    gc.freeze()
+    # Loading a model frees several copies of it, which glibc keeps unless it is asked.
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def _spin(nodes: list[ManagedNode]) -> None:

@@ -15,13 +15,11 @@ from personid_ros.values import SAMPLE_RATE, Pixels
 def image_message(stamp: float, pixels: Pixels) -> Any:
     """Return a `bgr8` image."""
     height, width, channels = pixels.shape
-    # Any other container is checked byte by byte in Python, on Humble.
-    data = array.array("B")
-    data.frombytes(np.ascontiguousarray(pixels).data.cast("B"))
-    step = width * channels
-    return Image(
-        header=to_header(stamp), height=height, width=width, encoding="bgr8", step=step, data=data
-    )
+    image = Image(header=to_header(stamp), height=height, width=width, encoding="bgr8")
+    image.step = width * channels
+    # Filled in place: the constructor copies, and on Humble checks each byte in Python.
+    image.data.frombytes(np.ascontiguousarray(pixels).data.cast("B"))
+    return image
 
 
 def audio_message(stamp: float, samples: NDArray[np.int16], rate: int = SAMPLE_RATE) -> Any:

@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 _RETRY_PERIOD = 1.0
 _LONGEST_WAIT_FOR_GRAPH = 15.0
+_LEAD = 0.25  # for the last node to match this one
 
 
 class SourceNode(ManagedNode):
@@ -38,35 +39,45 @@ class SourceNode(ManagedNode):
     def activate(self) -> None:
         """Start reading. Deactivating closes the device."""
         source = getattr(self.options, self.spec.name)
-        path = Path(source).expanduser()
-        graph = GraphStatus(self) if path.is_file() or kind_of(path) else None
+        is_file = Path(source).expanduser().is_file() or kind_of(source) is not None
+        self._graph = GraphStatus(self)
         stop = threading.Event()
-        reader = threading.Thread(target=self._read, args=(source, graph, stop), daemon=True)
+        reader = threading.Thread(target=self._read, args=(source, is_file, stop), daemon=True)
         self.health.facts["source"] = source
+        self._wait_until = time.monotonic() + _LONGEST_WAIT_FOR_GRAPH if is_file else 0.0
+        self.add_chore(self._stop_following)
+        self.while_active.callback(self._graph.close)
         self.while_active.callback(reader.join, _RETRY_PERIOD)
         self.while_active.callback(stop.set)
-        if graph:
-            self.while_active.callback(self.destroy_subscription, graph.subscription)
         reader.start()
 
     def paced(self, timed: Iterable[tuple[float, T]]) -> Iterator[tuple[float, T]]:
         """Yield each item when its time from the start has come, with that time as a stamp."""
-        start = time.monotonic()
+        start = None
         for offset, item in timed:
+            start = start or self._start()
             time.sleep(max(start + offset - time.monotonic(), 0))
             yield self.now() - (time.monotonic() - start - offset), item
 
-    def _read(self, source: str, graph: GraphStatus | None, stop: threading.Event) -> None:
+    def _start(self) -> float:
+        """Wait for the graph with the file open: none of it is lost, and two files keep in step."""
+        lead = _LEAD if self._wait_until else 0.0
+        while self._graph.unready() and time.monotonic() < self._wait_until:
+            time.sleep(0.01)
+        self._wait_until = 0.0
+        return time.monotonic() + lead
+
+    def _stop_following(self) -> None:
+        if not self._wait_until:
+            self._graph.close()
+
+    def _read(self, source: str, is_file: bool, stop: threading.Event) -> None:  # noqa: FBT001
         (topic,) = self.spec.outputs
         publisher, fault = self.outputs[topic], ""
-        deadline = time.monotonic() + _LONGEST_WAIT_FOR_GRAPH
-        # A file waits for the graph, so that none of it is lost and picture and sound keep in step.
-        while graph and graph.unready() and time.monotonic() < deadline and not stop.wait(0.01):
-            pass
         while not stop.is_set():
             path = Path(source).expanduser()
             try:
-                for message in self.from_file(path) if graph else self.from_device(source):
+                for message in self.from_file(path) if is_file else self.from_device(source):
                     if stop.is_set():
                         return
                     if fault:

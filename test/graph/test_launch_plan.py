@@ -11,7 +11,8 @@ def commands(*words):
 
 def test_by_default_each_node_has_a_process_on_this_computer_alone():
     started = commands()
-    assert set(started) == {"camera", "microphone", "debug_image", *CORE}
+    assert set(started) == {"camera", "microphone", *CORE}
+    assert "debug_image" in started["face_id"]
     assert all(" --network local " in " ".join(command) for command in started.values())
     assert {process.namespace for process in plan({})} == {"personid"}
 
@@ -26,7 +27,7 @@ def test_a_robots_own_topic_opens_no_device():
 
 def test_the_two_groups_share_out_the_nodes():
     here, there = commands("nodes:=perception"), commands("nodes:=reasoning", "ros4hri:=True")
-    assert set(here) == {"camera", "microphone", "face_id", "voice_id", "debug_image"}
+    assert set(here) == {"camera", "microphone", "face_id", "voice_id"}
     assert sorted([*here, *there]) == sorted([*commands(), "ros4hri"])
     assert list(commands("nodes:=people, face_id")) == ["face_id", "people"]
 

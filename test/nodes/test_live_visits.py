@@ -6,6 +6,7 @@ import numpy as np
 from live_graph import running
 
 from personid_ros import topics
+from personid_ros.graph.nodes import CORE
 from personid_ros.nodes.player import Player
 from personid_ros.offline.bags import read_bag, write_bag
 from personid_ros.offline.replay import load_pipeline, replay
@@ -41,7 +42,7 @@ def test_every_visit_ends_right_live_and_offline(visitors, tmp_path):
         robot.until(lambda: robot.client.status.nodes)
         # The bag starts while the nodes are still coming up.
         live = list(Player(robot.client).play(message for _, message in read_bag(bag)))
-        assert len(robot.bringup.nodes) == 8
+        assert robot.bringup.nodes.keys() == set(CORE)
         sent = str(round(24 * (VISIT + GAP) * 10))
         robot.until(lambda: robot.fact("voice_id", "audio received") == sent)
         robot.until(lambda: robot.fact("face_id", "image received") == sent)

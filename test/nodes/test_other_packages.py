@@ -63,6 +63,7 @@ def test_audio_capture_as_mp3_and_as_described_samples(start, visitors):
     common = installed("audio_common_msgs", "AudioDataStamped")
     codec = av.CodecContext.create("libmp3lame", "w")
     codec.sample_rate, codec.layout, codec.format = 16_000, "mono", "s16p"
+    codec.bit_rate = 128_000
     frame = av.AudioFrame.from_ndarray(
         to_int16(visitors.known[0].visit().audio)[None], "s16p", "mono"
     )
@@ -82,8 +83,8 @@ def test_audio_capture_as_mp3_and_as_described_samples(start, visitors):
         robot.until_named("Ada")
         robot.clear()
         robot.stream("/driver/audio_info", common.AudioInfo, lambda _: info, rate=1.0)
-        robot.talk(visitors.known[1], EAR, wrap=stamped)
-        robot.until_named("Boris")
+        robot.talk(visitors.known[2], EAR, wrap=stamped)
+        robot.until_named("Chiara")
 
 
 def test_ros4hri_gets_tracks_and_matches_and_their_retraction(start, visitors):

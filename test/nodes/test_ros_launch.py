@@ -29,7 +29,7 @@ def test_it_names_people_restarts_a_node_and_stops_cleanly(visitors):
         robot.until(lambda: robot.user.status == "nobody")
         robot.until_named("Ada")
         assert launch.stop() == 0
-        assert launch.log.count("process has finished cleanly") == 8
+        assert launch.log.count("process has finished cleanly") == 7
         assert "Traceback" not in launch.log
 
 

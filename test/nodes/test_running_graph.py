@@ -240,7 +240,7 @@ def test_a_node_works_again_after_being_deactivated(robot, ada, node):
 def test_a_killed_node_comes_back_and_the_last_visitor_is_not_named_meanwhile(
     robot, visitors, node
 ):
-    before, after = visitors.known[1:3]
+    before, after = visitors.known[0], visitors.known[2]
     present = robot.talk if node.startswith("voice") else robot.show
     topic = EAR if node.startswith("voice") else EYE
     present(before, topic)
