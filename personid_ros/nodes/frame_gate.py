@@ -23,6 +23,11 @@ class FrameGate:
         self._intervals: deque[float] = deque(maxlen=_INTERVALS_KEPT)
         self._dropped_in_a_row = 0
 
+    def drop(self, stamp: float) -> None:
+        """Count a frame for which there is no time."""
+        self.lost += 1
+        self._stamp = stamp
+
     def admits(self, stamp: float, now: float) -> bool:
         """Whether a frame is fresh. One with a missing or frozen stamp always is."""
         interval, lag, self._stamp = stamp - self._stamp, now - stamp, stamp

@@ -20,6 +20,7 @@ from personid_ros.values import SAMPLE_RATE, Reset, Sound
 _SILENCE = 5.0
 _LOOK_PERIOD = 1.0
 _MANY_LOST = 5
+_STARVED = 0.6  # seconds without a `poll`
 _JUMP_BACK = 1.0
 
 
@@ -41,7 +42,7 @@ class SensorFeed:
         self._matched: tuple[str, bool] | None = None
         self._timeline = Timeline()
         self._decoder = messages.AudioDecoder()
-        self._heard_at = self._looked_at = time.monotonic()
+        self._heard_at = self._looked_at = self._polled_at = time.monotonic()
         self._gate = FrameGate(qos_of(topic).depth)
         self._received = self._lost_chunks = self._reported_lost = 0
         self._stamp = self._sound_end = 0.0
@@ -49,7 +50,7 @@ class SensorFeed:
 
     def poll(self) -> None:
         """Match the topic's publishers, and warn if it is silent."""
-        now = time.monotonic()
+        now = self._polled_at = time.monotonic()
         self._report()
         if self._received and now - self._heard_at < _LOOK_PERIOD:
             return
@@ -115,6 +116,9 @@ class SensorFeed:
                 self._handle(topics.RESET(Reset(now)))
             if self._topic is topics.AUDIO:
                 self._hear(self._timeline.place_sound(self._decoder.decode(message), stamp, now))
+            elif self._heard_at - self._polled_at > _STARVED:
+                # The executor serves in order of arrival, so all else is stuck behind the frames.
+                self._gate.drop(stamp)
             elif self._gate.admits(stamp, now):
                 frame = messages.to_frame(message, self._timeline.place(stamp, now))
                 self._handle(self._topic(frame))

@@ -11,6 +11,7 @@ from rosgraph_msgs.msg import Clock
 
 from personid_ros.nodes.convert import to_header
 from personid_ros.nodes.sensor_messages import image_message
+from personid_ros.people.store import Store
 
 
 def run_node(*words):
@@ -80,3 +81,15 @@ def test_simulated_time_stamps_the_answer_and_a_loop_resets_it(visitors):
             robot.until_named(visitor.name)
             assert start <= robot.user.stamp <= now[0]
         assert not [user for user in robot.answers if user.first_name == "Ada" and user.stamp < 500]
+
+
+def test_a_face_node_that_cannot_keep_up_still_follows_the_store(visitors, tmp_path):
+    slow, store = tmp_path / "slow.yaml", Store(tmp_path / "people.db")
+    slow.write_text("face_id:\n  ros__parameters:\n    max_rate: 240\n    embed_interval: 0\n")
+    with running(ready=False, nodes="face_id,people", store=store.path, params_file=slow) as robot:
+        robot.until(lambda: robot.fact("face_id", "enrolled") == "0")
+        robot.show(visitors.known[0], rate=300.0)
+        robot.client.wait(2.0)
+        store.add("Nina", "", [])
+        robot.until(lambda: robot.fact("face_id", "enrolled") == "1")
+        assert int(robot.fact("face_id", "image lost")) > 0
