@@ -26,7 +26,7 @@ from personid_ros.values import SAMPLE_RATE, Sample
 from personid_ros.voice.backends import load_voice_encoder
 from personid_ros.voice.options import VoiceOptions
 
-HEADER = ("Job", "People", "ms", "ms a person")
+HEADER = ("Job", "People", "ms", "ms for each of them")
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 Timing = tuple[str, int, float]

@@ -19,6 +19,8 @@ from personid_ros.values import MODALITIES, Floats, Modality, Person, Sample
 
 # The most varied of many samples would be the worst ones, so only the best few compete.
 _SHORTLIST = 3
+# Two samples of one person reach this share of the cosine between two means of them.
+_ALIKE = 0.85
 
 
 @dataclass
@@ -159,8 +161,8 @@ class Enroller:
         first = findings[0].sample
         most = ENROLLED_SAMPLES[first.modality]
         ranked = [one.sample for one in sorted(findings, key=lambda one: -one.merit)]
-        same_person = self._encoder_for(first.modality).same_person
-        picked = varied(vouched_for(ranked[: _SHORTLIST * most], most, same_person), most)
+        alike = _ALIKE * limits_of(self._encoder_for(first.modality)).same
+        picked = varied(vouched_for(ranked[: _SHORTLIST * most], most, alike), most)
         if not known:
             return picked
         # Picking first, and dropping repeats after, makes the same files add nothing twice.

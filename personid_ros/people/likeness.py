@@ -32,7 +32,7 @@ _HARD, _GOOD = 0.3, 0.7
 # A sample is less like one other of the same person than like the mean of several.
 _LONE_ALLOWANCE = 0.15
 _MOST_SEEDS = 200
-_ROUNDS = 4
+_ROUNDS = 3
 
 
 def limits_of(encoder: Encoder) -> Limits:
@@ -63,16 +63,17 @@ def largest_group(
     seeds = seeds[:: -(-len(seeds) // _MOST_SEEDS)]
     support = np.maximum(vectors[seeds] @ vectors.T - limits.apart, 0) @ weights
     seed = seeds[support.argmax()]
-    group: NDArray[np.bool_] = np.arange(len(findings)) == seed
+    # Only the sure ones shape the mean: a doubtful one would draw a second person in after it.
+    sure = (limits.apart + limits.same) / 2
+    core = vectors @ vectors[seed] >= sure
     for _ in range(_ROUNDS):
+        core = (core & (weights > 0)) | (np.arange(len(findings)) == seed)
         # Each is compared with the others alone, or a stranger would vouch for themselves.
-        others = vectors[group].sum(axis=0) - vectors * group[:, None]
-        likeness = np.sum(unit(others) * vectors, axis=1)
-        allowance = 1 - _LONE_ALLOWANCE / np.maximum(group.sum() - group, 1)
-        limit = allowance * np.minimum(apart, np.median(apart[group]))
-        group = (likeness >= limit) & (weights > 0)
-        group[seed] = True
-    return group
+        likeness = np.sum(unit(vectors[core].sum(axis=0) - vectors * core[:, None]) * vectors, 1)
+        allowance = 1 - _LONE_ALLOWANCE / np.maximum(core.sum() - core, 1)
+        group = core | (likeness >= allowance * np.minimum(apart, np.median(apart[core])))
+        core = likeness >= sure
+    return np.asarray(group & (weights > 0))
 
 
 class Means:

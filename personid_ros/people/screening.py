@@ -17,7 +17,7 @@ _TIE_IN_ONE_FILE = 0.4
 # Fewer findings than this, unless they make up a file, are an accident and no second person.
 _FEWEST = 3
 # Less than this share of a file's findings is a blurred frame or a cough, and not worth a line.
-_NOTABLE = 0.25
+_NOTABLE = 0.15
 
 
 @dataclass

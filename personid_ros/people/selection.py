@@ -28,14 +28,14 @@ def varied(samples: Sequence[Sample], most: int, kept: Iterable[Floats] = ()) ->
     return picked
 
 
-def vouched_for(samples: Sequence[Sample], least: int, same_person: float) -> list[Sample]:
+def vouched_for(samples: Sequence[Sample], least: int, alike: float) -> list[Sample]:
     """Drop the samples that no other resembles, as long as `least` remain.
 
     `varied` would pick those first, and they are the likeliest to be someone else's.
     """
     vectors = np.stack([sample.vector for sample in samples])
     nearest = (vectors @ vectors.T - 2 * np.eye(len(samples))).max(axis=1)
-    limit = min(same_person, np.sort(nearest)[-least:][0])
+    limit = min(alike, np.sort(nearest)[-least:][0])
     return [sample for sample, cosine in zip(samples, nearest, strict=True) if cosine >= limit]
 
 

@@ -86,9 +86,8 @@ def test_two_people_with_no_majority_are_refused(enroll, store, photos):
 
 
 def test_a_recording_of_two_speakers_is_refused(enroll, store, voices, tmp_path):
-    talk = np.concatenate([read_recording(f) for f in (voices(1088)[1], *voices(163)[:2])])[
-        :320_000
-    ]
+    turns = [np.concatenate([*map(read_recording, voices(reader))]) for reader in (1088, 163)]
+    talk = np.concatenate([turn[:160_000] for turn in turns])
     wavfile.write(path := tmp_path / "interview.wav", 16_000, talk)
     assert enroll("Jane", [path]).errors[0].startswith(f"{path} has two people's voices")
     outcome = enroll("Jane", [path, *voices(1088)[2:4]])
