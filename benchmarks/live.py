@@ -47,6 +47,7 @@ from personid_ros.voice.recording import speech_in
 HEADER = ("Measure", "Value", "Target")
 Row = tuple[str, str, str]
 _RATE = 30
+_CHUNK_RATE = 160
 _SCENE = 12.0
 _SENSORS = ("camera", "microphone")
 
@@ -98,8 +99,10 @@ def rows(seconds: float = 36.0) -> list[Row]:
         with _running(folder, *files, "single_process:=true") as (graph, ready):
             found.append(("In one process: ready after", f"{ready:.1f} s", ""))
             found += [(f"In one process: {a}", b, "") for a, b, _ in _at_work(graph, seconds)[1:5]]
-        with _running(folder, "camera:=none", "microphone:=none") as (graph, _):
-            return found + _overloaded(graph, seconds / 3)
+        for shape, rate in (((480, 640), 10 * _RATE), ((1080, 1920), _RATE)):
+            with _running(folder, "camera:=none", "microphone:=none") as (graph, _):
+                found += _flooded(graph, seconds / 3, shape, rate)
+        return found
 
 
 def soak(minutes: float) -> Iterator[tuple[float, float, int]]:
@@ -245,14 +248,14 @@ def _recoveries(graph: Graph) -> Iterator[Row]:
         yield f"Back after {name} is killed", f"{client.now() - killed:.1f} s", "5 s"
 
 
-def _overloaded(graph: Graph, seconds: float) -> list[Row]:
-    """Send ten times the frames, and the audio in ten times as many chunks."""
-    client = graph.client
-    camera = Camera([Figure(REGULAR.portrait(), 160, 0.0, 9.0)], Look(), np.random.default_rng(0))
-    frames = cycle(
-        [image_message(0.0, camera.frame(n / 300)) for n in [*range(9), *range(9, 0, -1)]]
-    )
-    chunks = cycle(to_int16(_speech(REGULAR.voice)).reshape(-1, 100))
+def _flooded(graph: Graph, seconds: float, shape: tuple[int, int], rate: int) -> list[Row]:
+    """Send raw frames at `rate`, and audio in ten times as many chunks as `microphone` does."""
+    client, status = graph.client, graph.client.status
+    figure = Figure(REGULAR.portrait(), shape[0] / 3, 0.0, 9.0)
+    camera = Camera([figure], Look(), np.random.default_rng(0), shape=shape)
+    sway = [image_message(0.0, camera.frame(number / rate)) for number in range(9)]
+    frames = cycle([*sway, *reversed(sway)])
+    chunks = cycle(to_int16(_speech(REGULAR.voice)).reshape(-1, SAMPLE_RATE // _CHUNK_RATE))
     eye, ear = client.advertise(topics.IMAGE), client.advertise(topics.AUDIO)
     client.wait(10.0, lambda: eye.get_subscription_count() and ear.get_subscription_count())
     client.wait(0.5)
@@ -262,18 +265,20 @@ def _overloaded(graph: Graph, seconds: float) -> list[Row]:
         frame.header.stamp = client.node.get_clock().now().to_msg()
         stamps.append(from_header(frame.header))
         eye.publish(frame)
-        while (sent + 1) / 160 <= now - start:
-            ear.publish(audio_message(start + sent / 160, next(chunks)))
+        while (sent + 1) / _CHUNK_RATE <= now - start:
+            ear.publish(audio_message(start + sent / _CHUNK_RATE, next(chunks)))
             sent += 1
-        client.wait(start + len(stamps) / (10 * _RATE) - time.time())
+        client.wait(start + len(stamps) / rate - time.time())
     memory = graph.megabytes()
     client.wait(2.0)
     delays = _frame_delays(graph, stamps, start)
-    received = client.status.nodes["voice_id"].values["audio received"]
-    what = f"At {len(stamps) / seconds:.0f} frames and 160 chunks a second"
+    seen, heard = status.nodes["face_id"].values, status.nodes["voice_id"].values
+    what = f"{shape[1]}x{shape[0]} at {len(stamps) / seconds:.0f} Hz"
     return [
         (f"{what}: frame to answer, 95%", _ms(np.percentile(delays, 95)), "bounded"),
-        (f"{what}: chunks heard", f"{received} of {sent}", "all"),
+        (f"{what}: frames received", f"{seen['image received']} of {len(stamps)}", ""),
+        (f"{what}: frames reported lost", seen["image lost"], ""),
+        (f"{what}: audio chunks heard", f"{heard['audio received']} of {sent}", "all"),
         (f"{what}: memory", f"{memory:.0f} MB", "bounded"),
     ]
 

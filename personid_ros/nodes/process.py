@@ -57,6 +57,8 @@ def run(argv: list[str]) -> int:
             node.start()
         _settle_memory()
         _spin(nodes)
+    except SystemExit:
+        pass
     except PersonIdError as error:
         logger.error(str(error))  # noqa: TRY400 - one line, with no traceback
         return REFUSED
