@@ -37,6 +37,9 @@ class BuildInterfaces(build_ext):
         shutil.rmtree(prefix, ignore_errors=True)
         self._cmake(prefix)
         modules = next(prefix.glob("**/personid/msg/__init__.py")).parents[1]
+        # pip compiles and describes the package itself.
+        for leftover in [*prefix.rglob("__pycache__"), *prefix.rglob("*.egg-info")]:
+            shutil.rmtree(leftover)
         if self.editable_mode:
             # An editable wheel drops build_lib, and keeps data files.
             site = Path(sysconfig.get_path("platlib")).relative_to(sys.prefix)
@@ -51,7 +54,7 @@ class BuildInterfaces(build_ext):
         self.distribution.get_command_obj("install_data").data_files = [
             (str(path.parent.relative_to(prefix)), [str(path)])
             for path in sorted(prefix.rglob("*"))
-            if path.is_file() and "__pycache__" not in path.parts
+            if path.is_file()
         ]
 
     def _cmake(self, prefix: Path) -> None:
