@@ -12,7 +12,6 @@ from personid_ros.belief.network import Network
 from personid_ros.belief.options import UserModelOptions
 from personid_ros.belief.roster import Roster
 from personid_ros.belief.variants import VARIANTS
-from personid_ros.offline.dialogues.full_network import full_posterior
 from personid_ros.values import DialogueEvent, Hypothesis, NBest, Person
 
 first_names = st.sampled_from(["Jane", "Jayne", "Janet", "John", "Zoë", "Zoe", "Wei"])
@@ -65,6 +64,10 @@ def infer(people, nbest, *said, **options):
 @settings(max_examples=200)
 @given(stores, st.lists(events, max_size=6), lists, configurations)
 def test_the_reduced_network_equals_the_full_one(people, said, nbest, options):
+    # pgmpy.inference needs it. The product does not, and Ubuntu 24.04 has 1.4.
+    pytest.importorskip("sklearn", minversion="1.6")
+    from personid_ros.offline.dialogues.full_network import full_posterior
+
     testimony = Prior(Roster(people), options).testimony(said)
     reduced = Network(testimony, options).infer(nbest)
     *full, unknown = full_posterior(testimony, nbest, options)
