@@ -24,8 +24,8 @@ class Encoder(Protocol):
         """Names the model: only vectors with the same key can be compared."""
 
     @property
-    def same_person(self) -> float:
-        """The cosine above which two fair samples are probably of one person."""
+    def same_setting(self) -> float:
+        """The usual score of two strangers who share a camera, a room and a microphone."""
 
     @property
     def same_track(self) -> float:

@@ -22,10 +22,10 @@ class UserModelOptions(Options):
         0.5, "The share of visitors who are not enrolled.", within=(0.001, 0.999)
     )
     known_threshold: float = parameter(
-        0.99, "The probability from which a person is `known`.", within=(0.0, 1.0)
+        0.995, "The probability from which a person is `known`.", within=(0.0, 1.0)
     )
     unknown_threshold: float = parameter(
-        0.8, "The probability of a stranger from which they are `unknown`.", within=(0.0, 1.0)
+        0.7, "The probability of a stranger from which they are `unknown`.", within=(0.0, 1.0)
     )
     dialogue_timeout: float = parameter(
         30.0,

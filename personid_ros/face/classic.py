@@ -33,7 +33,7 @@ class ClassicFaces:
     modality: Modality = "face"
     backend = "classic"
     key = "block-dct-1"
-    same_person = 0.6
+    same_setting = 0.1
     same_track = 0.62
 
     def __init__(self) -> None:

@@ -25,7 +25,7 @@ class NeuralFaces:
     modality: Modality = "face"
     backend = "neural"
     key = "sface-2021dec"
-    same_person = 0.4
+    same_setting = 0.1
     same_track = 0.5
 
     def __init__(self, options: RuntimeOptions) -> None:

@@ -13,6 +13,10 @@ from personid_ros.values import FaceTrack, NBest, Turn
 # Log odds against someone off camera, before any evidence.
 _IN_VIEW = 3.5
 _CAME_LATER = -1.5  # for a face that missed the turn, which only agreement on identity can bind
+# How far a voice may speak against a recognised face and still be given its name. Noise and
+# short turns garble a voice more often than someone else speaks.
+_SLACK, _NOISE_SLACK, _SHORT_SLACK = 1.0, 8.0, 15.0
+_LONG_ENOUGH = 0.38  # `Short`, at 1.6 s
 _CARRIED_OVER = 0.5  # of the mouth's evidence from earlier turns
 
 
@@ -63,5 +67,17 @@ def bind(
         prior = _IN_VIEW + voice.mouths[track] if track in voice.mouths else _CAME_LATER
         nearness = math.log(max(face.report.box.width / widths, 1e-3))
         odds[track] = prior + nearness + population.agreement(seen, heard)
+        limit = _fit_to_lend(seen, heard, population) + voice.mouths.get(track, 0.0)
+        odds[track] = min(odds[track], limit)
     voice.owner = max(odds, key=odds.__getitem__)
     voice.certainty = math.exp(odds[voice.owner] - log_sum(list(odds.values())))
+
+
+def _fit_to_lend(seen: NBest, heard: NBest, population: Population) -> float:
+    """Being in view is not enough for a recognised face, because a mistake is a wrong name."""
+    if seen.confidence < 0.5 or not population.has_voice(seen.hypotheses[0].person_id):
+        return math.inf
+    voices = {one.person_id: one.voice for one in heard.hypotheses}
+    short = max(heard.quality.get("Short", 0.0) - _LONG_ENOUGH, 0.0)
+    slack = _SLACK + _NOISE_SLACK * heard.quality.get("Noise", 0.0) + _SHORT_SLACK * short
+    return voices.get(seen.hypotheses[0].person_id, heard.voice_rest) + slack

@@ -1,6 +1,7 @@
 """Ranks the enrolled people for one embedding, by their nearest templates."""
 
 from collections.abc import Mapping
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,7 +10,10 @@ from personid_ros.fusion.calibration import Calibration
 from personid_ros.fusion.layer import Layer
 from personid_ros.values import LIST_LENGTH, Floats, Gallery, NBest
 
+T = TypeVar("T", float, Floats)
 _SHORTLIST = 2 * LIST_LENGTH
+_USUAL_WEIGHT = 2  # people
+_MOST_SHARED = 0.4
 
 
 class Matcher:
@@ -47,12 +51,13 @@ class Matcher:
         if self._people:
             probe = unit(cleaned)
             rough = self._means @ probe
-            order = np.argpartition(-rough, range(min(_SHORTLIST, len(rough))))
+            order = np.argpartition(-rough, np.minimum([LIST_LENGTH, _SHORTLIST], len(rough) - 1))
+            shared = self._shared(rough)
             scores = {
-                self._people[index]: self._score(index, probe, float(rough[index]))
+                self._people[index]: _above(shared, self._score(index, probe, float(rough[index])))
                 for index in order[:_SHORTLIST].tolist()
             }
-            if len(rest := rough[order[LIST_LENGTH:]]):
+            if len(rest := _above(shared, rough[order[LIST_LENGTH:]])):
                 features |= {"RestMean": float(rest.mean()), "RestSpread": float(rest.std())}
         blank = NBest(
             stamp,
@@ -70,9 +75,24 @@ class Matcher:
             return vectors
         return np.asarray(vectors - (vectors @ self._nuisance.T) @ self._nuisance)
 
+    def _shared(self, cosines: Floats) -> float:
+        """What one camera, room or accent adds to everyone's score.
+
+        All but the likeliest person show it; a small store leans on what is usual.
+        """
+        others = float(cosines.sum() - cosines.max())
+        mean = (others + _USUAL_WEIGHT * self._encoder.same_setting) / (
+            len(cosines) - 1 + _USUAL_WEIGHT
+        )
+        return min(max(mean, 0.0), _MOST_SHARED)
+
     def _score(self, index: int, probe: Floats, to_mean: float) -> float:
         own = self._templates[self._bounds[index] : self._bounds[index + 1]]
         if len(own) <= self._neighbours:
             return to_mean
         nearest = np.argsort(own @ probe)[-self._neighbours :]
         return float(unit(own[nearest].sum(axis=0)) @ probe)
+
+
+def _above(shared: float, cosine: T) -> T:
+    return (cosine - shared) / (1 - shared)

@@ -47,6 +47,10 @@ class Population:
         """How many people are enrolled."""
         return len(self._kinds)
 
+    def has_voice(self, person_id: str) -> bool:
+        """Whether this person's voice is enrolled."""
+        return self._kinds.get(person_id, (False, False))[1]
+
     def join(self, face: NBest, voice: NBest) -> list[Hypothesis]:
         """Everyone in either list, with the evidence of both."""
         faces = {hypothesis.person_id: hypothesis.face for hypothesis in face.hypotheses}

@@ -28,7 +28,7 @@ class ClassicVoices:
     modality: Modality = "voice"
     backend = "classic"
     key = "gmm-ubm-1"
-    same_person = 0.2
+    same_setting = 0.05
     same_track = 0.12
 
     def __init__(self) -> None:

@@ -20,7 +20,7 @@ class NeuralVoices:
     modality: Modality = "voice"
     backend = "neural"
     key = "campplus-zh-en"
-    same_person = 0.45
+    same_setting = 0.1
     same_track = 0.48
 
     def __init__(self, options: RuntimeOptions) -> None:

@@ -1,4 +1,4 @@
-"""Fits one back end's layers from the bottom up, each on a set that the last has not seen."""
+"""Fits one back end's layers from the bottom up, each confidence on a set of its own."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -25,7 +25,7 @@ _FACE = ("Score", "Dist", "Blur", "Nuisance")
 _VOICE = ("Score", "Short", "Noise")
 _EVIDENCE_TERMS = dict(zip(LAYERS, (_FACE, _VOICE, _FACE, _VOICE), strict=False))
 # A longer store would list only its likeliest strangers.
-_EVIDENCE_STORES = (LIST_LENGTH,) * 8
+_EVIDENCE_STORES = (LIST_LENGTH,) * 6
 _CONFIDENCE_STORES = (1, 1, 2, 2, 5, 5, 25, 25)
 
 
@@ -51,12 +51,9 @@ class Fitter:
     def run(self, methods: Sequence[str] = tuple(METHODS)) -> Fit:
         """Fit the nuisance directions, the evidence, and each method's confidences."""
         self.fit.nuisance = fit_nuisance(self._material)
+        if "default" in methods:
+            self._fit_evidence()
         for number, (layers, _) in SETS.items():
-            if "default" in methods and layers[0] in _EVIDENCE_TERMS:
-                for layer, lists in self._lists(
-                    number, layers, "default", _EVIDENCE_STORES
-                ).items():
-                    self.fit.evidence[layer] = fit_evidence(_pairs(lists), _EVIDENCE_TERMS[layer])
             for method in methods:
                 fitted = self.fit.confidence.setdefault(method, {})
                 for layer, rows in self.rows(number, layers, method).items():
@@ -70,12 +67,23 @@ class Fitter:
             for layer, lists in self._lists(number, layers, method, _CONFIDENCE_STORES).items()
         }
 
+    def _fit_evidence(self) -> None:
+        # Evidence reads raw scores, which no fit changes, so it can learn from every set.
+        pairs: dict[str, list[Row]] = {layer: [] for layer in _EVIDENCE_TERMS}
+        for number in SETS:
+            for layer, lists in self._lists(
+                number, list(pairs), "default", _EVIDENCE_STORES
+            ).items():
+                pairs[layer] += _pairs(lists)
+        for layer, terms in _EVIDENCE_TERMS.items():
+            self.fit.evidence[layer] = fit_evidence(pairs[layer], terms)
+
     def _lists(
         self, number: int, layers: Sequence[str], method: str, sizes: Sequence[int]
     ) -> dict[str, list[NBest]]:
         material, options = self._material, with_method(self._options, method)
         calibration = dict.fromkeys(("neural", "classic"), self.fit)
-        last = next(stage for names, stage in SETS.values() if layers[0] in names)
+        last = next(stage for names, stage in SETS.values() if layers[-1] in names)
         found: dict[str, list[NBest]] = {layer: [] for layer in layers}
         for index in self._progress(range(material.size), f"Set {number}, {method}"):
             for trial in material.trials(number, index, sizes):

@@ -44,7 +44,7 @@ SOUNDS = (
 _HOPELESS = (LOOKS[5], SOUNDS[5])  # nobody is enrolled like this
 _FILM_SECONDS, _ENROLMENT_FILM, _TAPE_SECONDS = 1.6, 0.2, 7.0
 _SET_1 = 1_000_000  # take numbers start at the set's number times this
-_STAGED_ENROLMENTS = 0.5
+_STAGED_ENROLMENTS = 0.3
 
 
 class Material:
@@ -99,7 +99,7 @@ class _Enrolment:
     ) -> None:
         self._material, self._rng = material, rng
         self._staged = rng.random() < _STAGED_ENROLMENTS
-        alike = rng.random() < 0.4
+        alike = rng.random() < 0.6
         self._look = look if alike else LOOKS[rng.integers(len(LOOKS))]
         self._sound = sound if alike else SOUNDS[rng.integers(len(SOUNDS))]
 
@@ -108,7 +108,7 @@ class _Enrolment:
         usable = self._staged and setting not in _HOPELESS
         if usable and (staged := self._material.enrolled_as(person, setting)):
             return staged
-        return self._material.studio.enrolment(person)[: self._rng.choice([1, 3, 8, 8])]
+        return self._material.studio.enrolment(person)[: self._rng.choice([1, 8, 8, 8, 8])]
 
 
 def _in_turn(settings: Sequence[T], name: str, step: int) -> T:

@@ -12,7 +12,7 @@ from personid_ros.fusion.logit import term_value
 Row = tuple[Mapping[str, float], bool]
 # Evidence is fitted as if matches were this rare, so that it is truest where names are decided.
 _MATCH_PRIOR = 0.05
-_LOOSENESS = 100.0
+_LOOSENESS = 1000.0
 
 
 def fit_confidence(rows: Sequence[Row], terms: Sequence[str]) -> dict[str, float]:

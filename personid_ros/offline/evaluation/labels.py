@@ -51,7 +51,9 @@ def read_labels(path: Path, people: Sequence[Person]) -> list[Label]:
 def write_labels(path: Path, rows: Iterable[tuple[float, float, str]]) -> None:
     """Write start, end and name for each visit; an empty name is a stranger's."""
     with path.open("w", encoding="utf-8", newline="") as file:
-        visits = ((f"{start:g}", f"{end:g}", name or _STRANGERS[0]) for start, end, name in rows)
+        visits = (
+            (round(start, 3), round(end, 3), name or _STRANGERS[0]) for start, end, name in rows
+        )
         csv.writer(file).writerows([_COLUMNS, *visits])
 
 
