@@ -7,7 +7,6 @@ import json
 import logging
 import os
 import signal
-import sys
 from contextlib import suppress
 from pkgutil import resolve_name
 from typing import Any
@@ -24,7 +23,6 @@ from personid_ros.graph.nodes import NETWORKS, NODES, REFUSED
 from personid_ros.nodes.managed import ManagedNode
 from personid_ros.nodes.network import reaching
 
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _STOP_PERIOD = 0.25
 _LONGEST_SPIN = 3600.0
 
@@ -41,9 +39,14 @@ def run(argv: list[str]) -> int:
     logging.getLogger().addHandler(_RosLog(logger))
     logging.getLogger("personid_ros").setLevel(logging.INFO)
     images = any(topics.IMAGE in spec.outputs for spec in specs)
+    signals: list[int] = []
+
+    def interrupt(number: int, _frame: object) -> None:
+        signals.append(number)
+        raise SystemExit
+
     # From here on an exit must pass through DDS, or its shared memory stays behind.
-    for number in _SIGNALS:
-        signal.signal(number, lambda *_: sys.exit(0))
+    _on_signals(interrupt)
     nodes: list[ManagedNode] = []
     try:
         with reaching(args.network, sends_images=images):
@@ -53,23 +56,30 @@ def run(argv: list[str]) -> int:
             given = args.parameters.get(node.spec.name, {})
             for result in node.set_parameters([Parameter(k, value=v) for k, v in given.items()]):
                 if not result.successful:
-                    raise InputError(result.reason)
+                    raise InputError(result.reason)  # noqa: TRY301
             node.start()
         _settle_memory()
-        _spin(nodes)
-    except SystemExit:
-        pass
-    except PersonIdError as error:
+        _spin(nodes, signals)
+    except (Exception, SystemExit) as error:
+        # A library that is interrupted while it loads may raise anything.
+        if signals:
+            return 0
+        if not isinstance(error, PersonIdError):
+            raise
         logger.error(str(error))  # noqa: TRY400 - one line, with no traceback
         return REFUSED
     finally:
-        for number in _SIGNALS:
-            signal.signal(number, signal.SIG_IGN)
+        _on_signals(signal.SIG_IGN)
         for node in nodes:
             node.on_shutdown(None)
             node.destroy_node()
         rclpy.try_shutdown()
     return 0
+
+
+def _on_signals(handler: Any) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
 
 
 def _settle_memory() -> None:
@@ -81,13 +91,11 @@ def _settle_memory() -> None:
         trim(0)
 
 
-def _spin(nodes: list[ManagedNode]) -> None:
+def _spin(nodes: list[ManagedNode], signals: list[int]) -> None:
     executor = _executor()
     stop = rclpy.Future()
-    signals: list[int] = []
     # A handler may run in the middle of a write to the store, so it only leaves a note.
-    for number in _SIGNALS:
-        signal.signal(number, lambda caught, _: signals.append(caught))
+    _on_signals(lambda number, _: signals.append(number))
     launcher = os.environ.get("PERSONID_LAUNCHER")
 
     def check() -> None:
