@@ -4,13 +4,14 @@ Enrolment runs the real models on real photos and speech. The large stores repea
 person's samples, since the store's cost does not depend on what they show.
 """
 
+import resource
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 
@@ -26,10 +27,10 @@ from personid_ros.values import SAMPLE_RATE, Sample
 from personid_ros.voice.backends import load_voice_encoder
 from personid_ros.voice.options import VoiceOptions
 
-HEADER = ("Job", "People", "ms", "ms for each of them")
+HEADER = ("Job", "People", "Processor, ms", "Wall, ms")
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
-Timing = tuple[str, int, float]
+Timing = tuple[str, int, tuple[float, float]]
 
 
 def rows(
@@ -37,14 +38,14 @@ def rows(
     folders: tuple[int, ...] = (100, 1000),
     data: Path = DATA,
 ) -> list[tuple[object, ...]]:
-    """Give the wall time of each job, waits for the disk included. 10,000 people take 1.5 GB."""
+    """Time each job. The wall time includes waits for the disk. 10,000 people need 3 GB."""
     timings: list[Timing] = []
     for backend in ("neural", "classic"):
         timings += _enrollment(backend, folders, data)
     for size in sizes:
         with tempfile.TemporaryDirectory() as scratch:
             timings += _store_jobs(Path(scratch), size)
-    return [(job, size, f"{ms:.1f}", f"{ms / size:.3f}") for job, size, ms in timings]
+    return [(job, size, f"{cpu:.1f}", f"{wall:.1f}") for job, size, (cpu, wall) in timings]
 
 
 def _enrollment(backend: str, sizes: tuple[int, ...], data: Path) -> Iterator[Timing]:
@@ -63,14 +64,14 @@ def _enrollment(backend: str, sizes: tuple[int, ...], data: Path) -> Iterator[Ti
             for number in range(size):
                 (folder := root / f"Person {number}").mkdir(parents=True)
                 (folder / "photo.jpg").symlink_to(photos[number % len(photos)])
-            # The photos repeat, so each would be refused as known: make that check pass.
             store = Store(root / "people.db")
-            scrambler = _Scrambled(encoders["face"])
-            began = time.perf_counter()
-            for _ in Enroller(store, lambda _: scrambler).from_folders(person_folders(root)):  # noqa: B023
-                scrambler.seed += 1
-            ms = 1000 * (time.perf_counter() - began)
-            yield f"enrol a folder, a photo each, {backend}", store.count(), ms
+            cost = _timed(partial(_enroll_folder, store, root, _Scrambled(encoders["face"])))
+            yield f"enrol a folder, a photo each, {backend}", store.count(), cost
+
+
+def _enroll_folder(store: Store, root: Path, encoder: "_Scrambled") -> None:
+    for _ in Enroller(store, lambda _: encoder).from_folders(person_folders(root)):
+        encoder.seed += 1
 
 
 class _Scrambled:
@@ -111,16 +112,21 @@ def _store_jobs(scratch: Path, size: int) -> Iterator[Timing]:
     yield "import", size, _timed(lambda: import_people(store, export))
 
 
-def _timed(job: Callable[[], object], repeats: int = 1) -> float:
-    times = []
+def _timed(job: Callable[[], object], repeats: int = 1) -> tuple[float, float]:
+    costs = []
     for _ in range(repeats):
-        began = time.perf_counter()
+        began = _clocks()
         job()
-        times.append(1000 * (time.perf_counter() - began))
-    return median(times)
+        costs.append(_clocks() - began)
+    return tuple(1000 * np.median(costs, axis=0))
+
+
+def _clocks() -> np.ndarray:
+    children = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    return np.array([time.process_time() + children, time.perf_counter()])
 
 
 if __name__ == "__main__":
     limit_thread_pools()
     for row in (HEADER, *rows()):
-        print("{:<44}{:>8}{:>12}{:>14}".format(*row))
+        print("{:<44}{:>8}{:>15}{:>12}".format(*row))

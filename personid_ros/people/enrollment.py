@@ -1,5 +1,6 @@
 """Enrols people from photos, recordings and videos."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -21,6 +22,8 @@ from personid_ros.values import MODALITIES, Floats, Modality, Person, Sample
 _SHORTLIST = 3
 # Two samples of one person reach this share of the cosine between two means of them.
 _ALIKE = 0.85
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -229,6 +232,12 @@ class Enroller:
     def _means_of(self, modality: Modality) -> Means:
         if modality not in self._means:
             encoder = self._encoder_for(modality)
+            if limits_of(encoder).apart <= -1:
+                _log.warning(
+                    "the %s back end cannot spot someone else's %s among a person's files",
+                    encoder.backend,
+                    modality,
+                )
             gallery = self._store.gallery([encoder], self._progress)
             self._means[modality] = Means(gallery, encoder.key)
         return self._means[modality]

@@ -26,7 +26,7 @@ _LIMITS = {
     ("neural", "voice"): Limits(0.1, 0.32, 0.62, 0.9),
     # Block DCT puts a person's own photos as far apart as a stranger's, so it rules nobody out.
     ("classic", "face"): Limits(-1.0, -1.0, 0.79, 0.9),
-    ("classic", "voice"): Limits(0.0, 0.18, 0.53, 0.85),
+    ("classic", "voice"): Limits(-0.05, 0.13, 0.53, 0.85),
 }
 _HARD, _GOOD = 0.3, 0.7
 # A sample is less like one other of the same person than like the mean of several.
