@@ -21,6 +21,8 @@ def print_error(message: str) -> None:
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a name or a file name cannot steer the terminal."""
+    if text.isprintable():
+        return text
     return "".join(ascii(c)[1:-1] if unicodedata.category(c) in {"Cc", "Cs"} else c for c in text)
 
 
