@@ -17,7 +17,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import count, cycle, pairwise
+from itertools import count, cycle
 from pathlib import Path
 from string import ascii_uppercase
 from tempfile import TemporaryDirectory
@@ -179,6 +179,9 @@ def _at_work(graph: Graph, seconds: float) -> list[Row]:
     client, heard = graph.client, defaultdict(list)
     for topic in (topics.FACE_TRACKS, topics.VOICE_TRACKS):
         client.subscribe(topic, lambda message: heard[message.topic].append(message.value))
+    came: dict[object, list[tuple[float, float]]] = defaultdict(list)
+    for topic in (topics.VOICE_SEQUENCE, topics.MULTIMODAL):
+        client.subscribe(topic, lambda one: came[one.topic].append((time.time(), one.value.stamp)))
     chunk_ends: list[float] = []
     client.node.create_subscription(
         type_of(topics.AUDIO),
@@ -196,7 +199,9 @@ def _at_work(graph: Graph, seconds: float) -> list[Row]:
     cores = {name: (spent[name] - before[name]) / elapsed for name in spent}
     frames = _frame_delays(graph, [each.stamp for each in heard[topics.FACE_TRACKS]], start)
     ends = {turn.stamp for turn in heard[topics.VOICE_TRACKS] if turn.finished and turn.track}
-    turns = [_turn_delay(graph, end, chunk_ends) for end in ends if start < end < time.time() - 1]
+    turns = [
+        _turn_delay(graph, end, chunk_ends, came) for end in ends if start < end < time.time() - 2
+    ]
     beside = sum(cores.values()) - sum(cores.get(name, 0) for name in _SENSORS)
     return [
         ("Cores, with a robot's own drivers left out", f"{beside:.2f}", ""),
@@ -219,15 +224,14 @@ def _frame_delays(graph: Graph, stamps: list[float], start: float) -> list[float
     ]
 
 
-def _turn_delay(graph: Graph, end: float, chunk_ends: list[float]) -> float:
-    """From the audio that completes the pause, to the answer whose voice evidence has changed."""
+def _turn_delay(
+    graph: Graph, end: float, chunk_ends: list[float], came: dict[object, list[tuple[float, float]]]
+) -> float:
+    """From the audio that completes the pause, along the turn's lists, to the next answer."""
     found = next(at for at in chunk_ends if at >= end + VoiceOptions().turn_gap)
-    changes = (
-        at
-        for (_, earlier), (at, user) in pairwise(graph.answers)
-        if at > found and user.voice_evidence != earlier.voice_evidence
-    )
-    return next(changes, float("inf")) - found
+    scored = next(at for at, stamp in came[topics.VOICE_SEQUENCE] if abs(stamp - end) < 1e-5)
+    fused = next(at for at, _ in came[topics.MULTIMODAL] if at > scored)
+    return next(at for at, _ in graph.answers if at > fused) - found
 
 
 def _recoveries(graph: Graph) -> Iterator[Row]:

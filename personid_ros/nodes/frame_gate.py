@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from statistics import fmean
 
 _LONGEST_WAIT = 0.3
 _GAP = 2.5  # usual intervals; anything shorter may be jitter
@@ -34,8 +35,9 @@ class FrameGate:
         if not 0 < interval < PAUSE:
             self._least_lag = lag
             return True
+        # A mean, as a driver that sends in bursts has many intervals near zero.
+        usual = fmean(self._intervals or [interval])
         self._intervals.append(interval)
-        usual = sorted(self._intervals)[len(self._intervals) // 4]
         if interval > _GAP * usual:
             self.lost += round(interval / usual) - 1
         if lag <= self._least_lag + _LONGEST_WAIT:
