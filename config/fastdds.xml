@@ -3,7 +3,7 @@
   Fast DDS drops most best-effort images with its default shared-memory segment of 512 kB.
   The nodes apply this file themselves. Give it to a camera driver with
   FASTRTPS_DEFAULT_PROFILES_FILE; the driver then gets the `subnet` profile, which is Fast DDS's
-  default but for the segment.
+  default but for the segment and the receive buffer. Linux caps that at net.core.rmem_max.
 -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
@@ -15,10 +15,12 @@
     <transport_descriptor>
       <transport_id>every_interface</transport_id>
       <type>UDPv4</type>
+      <receiveBufferSize>4194304</receiveBufferSize>
     </transport_descriptor>
     <transport_descriptor>
       <transport_id>loopback</transport_id>
       <type>UDPv4</type>
+      <receiveBufferSize>4194304</receiveBufferSize>
       <!-- Every participant that one ROS domain has ports for. -->
       <maxInitialPeersRange>120</maxInitialPeersRange>
       <interfaceWhiteList>

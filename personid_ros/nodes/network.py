@@ -13,7 +13,7 @@ from rclpy.utilities import get_rmw_implementation_identifier
 
 from personid_ros.share import installed_path
 
-_SHIPPED = "config/fastdds.xml"
+SHIPPED_PROFILE = "config/fastdds.xml"
 _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 # A segment is resident in full, and the nodes publish reliably, so theirs can be smaller.
 _SEGMENT, _SEGMENT_FOR_IMAGES = 4 << 20, 16 << 20
@@ -55,13 +55,14 @@ def reaching(network: str, *, sends_images: bool) -> Iterator[None]:
 def _has_own_profile() -> bool:
     """Whether the user has set a profile. The shipped one, exported for a driver, is not theirs."""
     return any(
-        Path(path).is_file() and not filecmp.cmp(path, installed_path(_SHIPPED), shallow=False)
+        Path(path).is_file()
+        and not filecmp.cmp(path, installed_path(SHIPPED_PROFILE), shallow=False)
         for path in filter(None, map(os.environ.get, _PROFILE_VARIABLES))
     )
 
 
 def _profile(network: str, *, sends_images: bool) -> "ET.ElementTree[ET.Element]":
-    tree = ET.parse(installed_path(_SHIPPED))  # noqa: S314 - our own file
+    tree = ET.parse(installed_path(SHIPPED_PROFILE))  # noqa: S314 - our own file
     for element in tree.iter():
         element.tag = element.tag.rpartition("}")[2]
         if element.tag == "participant":

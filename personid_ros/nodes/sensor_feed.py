@@ -13,7 +13,9 @@ from personid_ros.graph.timeline import Timeline
 from personid_ros.media import messages
 from personid_ros.nodes.frame_gate import PAUSE, FrameGate
 from personid_ros.nodes.managed import ManagedNode
+from personid_ros.nodes.network import SHIPPED_PROFILE
 from personid_ros.nodes.wire import qos_of
+from personid_ros.share import installed_path
 from personid_ros.topics import Message, Topic
 from personid_ros.values import SAMPLE_RATE, Reset, Sound
 
@@ -135,8 +137,15 @@ class SensorFeed:
         health.facts[f"{self._topic.name} received"] = self._received
         health.facts[f"{self._topic.name} lost"] = lost
         if lost - self._reported_lost >= _MANY_LOST:
-            health.warn("lost", f"{lost} messages on {self._name} were lost or too old so far")
+            text = f"{lost} messages on {self._name} were lost or too old so far"
+            health.warn("lost", text + self._remedy())
         self._reported_lost = lost
+
+    def _remedy(self) -> str:
+        if self._matched != (messages.IMAGE_TYPES[0], False):
+            return ""
+        profile = installed_path(SHIPPED_PROFILE)
+        return f". Start a best-effort camera with FASTRTPS_DEFAULT_PROFILES_FILE={profile}"
 
     def _warn_of_silence(self) -> None:
         ours = self._node.resolve_topic_name(topics.DEBUG_IMAGE.name)
@@ -152,7 +161,7 @@ class SensorFeed:
         )
         # With no such sensor on the robot, and none asked for, silence is no news for the log.
         asked_for = self._name != self._node.resolve_topic_name(kind, only_expand=True)
-        self._node.health.warn("silence", text, log=asked_for or bool(others))
+        self._node.health.warn("silence", text + self._remedy(), log=asked_for or bool(others))
 
 
 def _message_class(kind: str) -> Any:
