@@ -4,6 +4,7 @@ The names below are the library's public surface. Each is imported on first use,
 node and command passes through this file.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,9 @@ if TYPE_CHECKING:
     from personid_ros.media.images import read_photo
     from personid_ros.offline.recognizer import Recognizer
     from personid_ros.values import Person, UserId
+
+# Or onnxruntime would keep a device ID and report to Microsoft. It reads this on being imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __all__ = ["Person", "PersonIdError", "Recognizer", "UserId", "read_photo", "read_recording"]
 

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -78,3 +81,12 @@ def test_a_voice_at_another_rate_and_in_stereo(shared, neural, tmp_path):
 def test_bad_input_names_its_cause(tmp_path, call, message):
     with pytest.raises(PersonIdError, match=message):
         call(Recognizer(tmp_path / "people.db", backend="classic"))
+
+
+def test_onnxruntime_keeps_no_device_id(tmp_path, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    for name in ("HOME", "TMPDIR", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(name, str(tmp_path))
+    code = "import os, personid_ros; assert os.environ['ORT_DISABLE_TELEMETRY']; import onnxruntime"
+    subprocess.run([sys.executable, "-c", code], check=True)
+    assert list(tmp_path.iterdir()) == []
