@@ -8,11 +8,11 @@ from personid_ros.models.choice import choose
 
 
 def load_face_encoder(options: FaceOptions) -> FaceBackend:
-    """Raises `ModelError` only if the neural back end was asked for by name."""
+    """Load it. Raises `ModelError` only if the neural back end was asked for by name."""
     encoder: FaceBackend = choose(
         "face",
         options.face_backend,
         lambda: resolve_name("personid_ros.face.neural:NeuralFaces")(options),
-        lambda: resolve_name("personid_ros.face.classic:ClassicFaces")(),
+        lambda: resolve_name("personid_ros.face.classic:ClassicFaces")(),  # noqa: PLW0108
     )
     return encoder

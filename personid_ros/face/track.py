@@ -62,7 +62,7 @@ class Track:
         self._interval = min(self._interval, 2 * _FIRST_INTERVAL)
 
     def report(self, stamp: float) -> FaceTrack:
-        """This track as the next stages see it at `stamp`."""
+        """The track as the next stages see it at `stamp`."""
         visible = self.seen == stamp
         return FaceTrack(self.name, self._box, visible, self._opening if visible else 0.0)
 

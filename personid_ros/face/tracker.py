@@ -78,8 +78,8 @@ class Tracker:
                 candidates.append(_Candidate(face, view_of(self.encoder, pixels, face), track))
             else:
                 track.follow(stamp, pixels, face)
-        for face in fresh[: search.MOST_FACES - len(followed)]:
-            candidates.append(_Candidate(face, view_of(self.encoder, pixels, face), None))
+        fresh = fresh[: search.MOST_FACES - len(followed)]
+        candidates += [_Candidate(one, view_of(self.encoder, pixels, one), None) for one in fresh]
         views = self._assign(stamp, pixels, candidates)
         return Sighting(self._report(stamp), views)
 

@@ -27,6 +27,7 @@ from personid_ros.values import (
 )
 
 _NO_LIST = NBest(0.0, "")
+_NO_TURN = Turn(-math.inf, -math.inf)
 _REPEAT_LISTS = 1.0
 _REPEAT_SCENE = 0.2
 _SPEECH_LAPSES = 1.0  # an open turn is announced about four times a second
@@ -47,6 +48,7 @@ class MultimodalFusion:
         self._layer = Layer("multimodal", options.method, calibration)
         self._room = Room(options.voice_timeout)
         self._robot_speaking = False
+        self._turn = _NO_TURN
         self.on_reset(Reset(0.0))
 
     def on_gallery(self, gallery: Gallery) -> list[Message]:
@@ -93,7 +95,7 @@ class MultimodalFusion:
         if not reset.tracks:
             self._published: dict[str, _Published] = {}
             self._scene = Scene(-math.inf)
-            self._turn = Turn(-math.inf, -math.inf)
+            self._turn = _NO_TURN
             self._now = self._robot_spoke = -math.inf
         return []
 

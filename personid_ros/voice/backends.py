@@ -8,11 +8,11 @@ from personid_ros.voice.options import VoiceOptions
 
 
 def load_voice_encoder(options: VoiceOptions) -> Encoder:
-    """Raises `ModelError` only if the neural back end was asked for by name."""
+    """Load it. Raises `ModelError` only if the neural back end was asked for by name."""
     encoder: Encoder = choose(
         "voice",
         options.voice_backend,
         lambda: resolve_name("personid_ros.voice.neural:NeuralVoices")(options),
-        lambda: resolve_name("personid_ros.voice.classic:ClassicVoices")(),
+        lambda: resolve_name("personid_ros.voice.classic:ClassicVoices")(),  # noqa: PLW0108
     )
     return encoder

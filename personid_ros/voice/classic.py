@@ -58,7 +58,7 @@ def mfcc(samples: Floats) -> Floats:
     return np.hstack([cepstra, padded[4:] - padded[:-4]])
 
 
-def background_model(recordings: Iterable[Floats], seed: int) -> dict[str, Floats]:
+def background_model(recordings: Iterable[Floats], seed: int) -> dict[str, Any]:
     """Fit the mixture that every speaker's is adapted from."""
     features = np.vstack([mfcc(samples)[::2] for samples in recordings]).astype(np.float64)
     model = GaussianMixture(_COMPONENTS, covariance_type="diag", tol=1e-2, random_state=seed)

@@ -14,7 +14,7 @@ class VoiceOptions(LayerOptions, RuntimeOptions):
     voice_backend: str = parameter(
         "auto", "`auto` is `neural` where its model can be had, else `classic`.", choices=BACKENDS
     )
-    turn_gap: float = parameter(0.3, "Seconds of silence that end a turn.", within=(0.1, 2.0))
+    turn_gap: float = parameter(0.25, "Seconds of silence that end a turn.", within=(0.1, 2.0))
     concatenated_seconds: float = parameter(
         12.0, "Seconds of a speaker's latest turns that are scored together.", within=(1.0, 120.0)
     )

@@ -13,6 +13,7 @@ _CHUNK = 512
 _STEP = _CHUNK / SAMPLE_RATE
 BIN = SAMPLE_RATE / _CHUNK
 _STARTS_AT, _GOES_ON_AT = 0.35, 0.12
+_SURELY = 0.5  # a turn that never reaches this is clatter
 _LEAD_IN = 4  # chunks: the detector fires a little after the first sound
 _ANNOUNCE_EVERY = 8
 _SILENCE = 1e-5
@@ -57,7 +58,7 @@ class TurnFinder:
         self._chunks: list[Floats] = []
         self._in_turn = False
         self._pause = 0
-        self._peak = 0.0
+        self._surest = self._peak = 0.0
 
     def hear(self, sound: Sound) -> list[Speech]:
         """Take the next stretch of audio."""
@@ -79,7 +80,9 @@ class TurnFinder:
         return pieces
 
     def _step(self, chunk: Floats) -> list[Speech]:
-        voiced = self._activity(chunk) > (_GOES_ON_AT if self._in_turn else _STARTS_AT)
+        activity = self._activity(chunk)
+        self._surest = max(activity, self._surest if self._in_turn else 0.0)
+        voiced = activity > (_GOES_ON_AT if self._in_turn else _STARTS_AT)
         if not self._in_turn:
             if not voiced:
                 self._before.append(chunk)
@@ -107,7 +110,7 @@ class TurnFinder:
 
     def _cut(self, *, finished: bool) -> Speech:
         start = self._time - len(self._chunks) * _STEP
-        spoken = self._chunks[: len(self._chunks) - self._pause]
+        spoken = self._chunks[: len(self._chunks) - self._pause] if self._surest >= _SURELY else []
         self._chunks, self._pause, self._in_turn = [], 0, not finished
         samples = np.array(spoken, np.float32).ravel()
         return Speech(start, start + len(spoken) * _STEP, finished, samples)

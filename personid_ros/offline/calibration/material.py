@@ -54,6 +54,10 @@ class Material:
         """Each set holds `takes` takes of each face."""
         self.studio, self.troupe = studio, troupe
         self.size = takes * len(troupe.faces)
+        # The classic detector cannot place a tight crop in a scene, so it only fills its stores.
+        whole = [face for face in troupe.faces if not face.tight]
+        classic = studio.tracker.encoder.backend == "classic"
+        self._visitors = whole if classic and whole else list(troupe.faces)
 
     def enrolled_as(self, person: FaceSet | VoiceSet, setting: Look | Acoustics) -> list[Sample]:
         """Set 1: the person's enrolment material, through a staged camera or microphone."""
@@ -71,7 +75,7 @@ class Material:
 
     def trials(self, number: int, index: int, sizes: Sequence[int]) -> Iterator[Trial]:
         """Take `index` of set `number`, before stores that in turn hold the visitor and do not."""
-        studio, faces, voices = self.studio, self.troupe.faces, self.troupe.voices
+        studio, faces, voices = self.studio, self._visitors, self.troupe.voices
         face, voice = faces[index % len(faces)], voices[index % len(voices)]
         face_take, voice_take = index // len(faces), index // len(voices)
         look = _fitting(_in_turn(LOOKS, face.name, face_take + 3 * number), face)

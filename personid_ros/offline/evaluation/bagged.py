@@ -19,6 +19,7 @@ from personid_ros.offline.replay import replay
 from personid_ros.offline.staging import visits
 from personid_ros.offline.staging.conditions import Condition
 from personid_ros.parameter import Options
+from personid_ros.people.names import split_name
 from personid_ros.people.store import Store
 from personid_ros.topics import Message
 from personid_ros.values import DialogueEvent
@@ -67,7 +68,7 @@ def keep_bag(
     store = Store(folder / "people.db")
     for name, (face, voice) in zip(names, people, strict=True):
         if name:
-            store.add(*name.split(), studio.enrolment(face) + studio.enrolment(voice))
+            store.add(*split_name(name), studio.enrolment(face) + studio.enrolment(voice))
     rows: list[tuple[float, float, str]] = []
 
     def messages() -> Iterator[Message]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from heapq import merge
 from itertools import zip_longest
 from typing import cast
 
@@ -102,11 +101,14 @@ def run(
     pipeline.send(topics.GALLERY(trial.gallery))
 
     published: list[tuple[float, Message]] = []
-    sightings = ((sighting.tracks.stamp, sighting) for sighting in trial.film)
-    for now, event in merge(sightings, trial.tape, key=lambda timed: timed[0]):
-        messages = pipeline.advance(now)
-        is_sight = isinstance(event, Sighting)
-        for message in face.on_sighting(event) if is_sight else voice.on_utterance(event):
-            messages += [message, *pipeline.send(message)]
-        published += [(now, message) for message in messages]
-    return published + [(trial.seconds, message) for message in pipeline.advance(trial.seconds)]
+    events: list[tuple[float, Sighting | Utterance]] = [(s.tracks.stamp, s) for s in trial.film]
+    for now, event in sorted([*events, *trial.tape], key=lambda timed: timed[0]):
+        published += _stamped(pipeline.advance(now))
+        made = face.on_sighting(event) if isinstance(event, Sighting) else voice.on_utterance(event)
+        for message in made:
+            published += [(now, one) for one in (message, *pipeline.send(message))]
+    return published + _stamped(pipeline.advance(trial.seconds))
+
+
+def _stamped(ticked: list[Message]) -> list[tuple[float, Message]]:
+    return [(message.value.stamp, message) for message in ticked]

@@ -8,14 +8,15 @@ from personid_ros.offline.staging.sounds import Acoustics
 from personid_ros.values import MODALITIES, Modality
 
 Plot = Literal["alone", "swap", "crossing", "bystander", "off_camera"]
+_GOOD, _QUIET = Look(), Acoustics()
 
 
 @dataclass(frozen=True)
 class Condition:
     """A kind of visit. A `look` or `acoustics` of None turns that sensor off."""
 
-    look: Look | None = Look()
-    acoustics: Acoustics | None = Acoustics()
+    look: Look | None = _GOOD
+    acoustics: Acoustics | None = _QUIET
     seconds: float = 6.0
     enrolled: tuple[Modality, ...] = MODALITIES
     plot: Plot = "alone"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -102,7 +103,7 @@ def _grain(height: int, width: int, *, grey: bool) -> Pixels:
 def _dressed(figure: Figure, look: Look, rng: np.random.Generator) -> tuple[Pixels, Floats]:
     """The head at its size, masked and shaded as `look` says, and its soft outline."""
     portrait = figure.portrait
-    head: NDArray[np.generic] = portrait.pixels.copy()
+    head: NDArray[Any] = portrait.pixels.copy()
     if look.covered:
         centre = round(portrait.x), round(portrait.y + 0.3 * portrait.size)
         axes = round(0.4 * portrait.size), round(0.29 * portrait.size)

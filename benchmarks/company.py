@@ -1,0 +1,70 @@
+"""The people whom the benchmarks stage: six enrolled, and six strangers."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from personid_ros import topics
+from personid_ros.face.backends import load_face_encoder
+from personid_ros.face.options import FaceOptions
+from personid_ros.graph.configuration import load_options
+from personid_ros.graph.pipeline import Pipeline
+from personid_ros.media.images import read_photo
+from personid_ros.offline.evaluation.studio import Studio
+from personid_ros.offline.evaluation.trials import gallery_of
+from personid_ros.offline.staging import cast
+from personid_ros.offline.staging.sounds import read_ambience
+from personid_ros.parameter import Options
+from personid_ros.values import Gallery
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+PEERS = Path(__file__).with_name("peers")
+ENROLLED = 6
+
+
+@cache
+def people() -> list[tuple[cast.FaceSet, cast.VoiceSet]]:
+    """Twelve faces, each with an unrelated voice. The first `ENROLLED` are known."""
+    finder = load_face_encoder(FaceOptions())
+    faces = cast.people_in([DATA / "faces/caltech"])[-2 * ENROLLED :]
+    voices = cast.people_in([DATA / "voices/librispeech"])[-2 * ENROLLED :]
+    return [
+        (cast.read_faces(face, finder, most=8), cast.read_voice(voice))
+        for face, voice in zip(faces, voices, strict=True)
+    ]
+
+
+def options(backend: str) -> Mapping[str, Options]:
+    """Every stage's defaults, with this kind of back end."""
+    return load_options(None, {"face_backend": backend, "voice_backend": backend})
+
+
+@cache
+def studio(backend: str = "neural") -> Studio:
+    """What encodes the people's enrolment files."""
+    return Studio(dict(options(backend)), read_ambience(), 0)
+
+
+def gallery(backend: str = "neural") -> Gallery:
+    """The known people, with the IDs `p0`, `p1` and so on."""
+    known = {f"p{index}": pair for index, pair in enumerate(people()[:ENROLLED])}
+    return gallery_of(known, studio(backend).enrolment)
+
+
+def pipeline(known: Gallery, backend: str = "neural") -> Pipeline:
+    """The whole graph."""
+    graph = Pipeline(options(backend))
+    graph.send(topics.GALLERY(known))
+    return graph
+
+
+def peer_enrolment() -> dict[str, np.ndarray]:
+    """The same people's photos, for a peer."""
+    photos = [
+        (index, read_photo(portrait.path))
+        for index, (face, _) in enumerate(people()[:ENROLLED])
+        for portrait in face.enrolled
+    ]
+    return {"owners": np.array([i for i, _ in photos]), "photos": np.array([p for _, p in photos])}

@@ -1,0 +1,102 @@
+"""Identity stays with the person, through the whole graph."""
+
+import cv2
+import numpy as np
+import pytest
+from players import Robot
+
+from personid_ros import topics
+from personid_ros.values import SampleRequest
+
+pytestmark = pytest.mark.usefixtures("neural")
+
+
+@pytest.mark.parametrize("rate", [10, 30])
+@pytest.mark.parametrize(("newcomer", "answer"), [(1, "p1"), (5, "unknown")])
+def test_a_swap_in_the_same_spot_ends_the_old_name_within_half_a_second(
+    shared, newcomer, answer, rate
+):
+    robot = Robot(shared)
+    figures = [robot.figure(0, end=3.0), robot.figure(newcomer, start=3.0)]
+    robot.play(robot.visit(4, figures).messages(rate=rate))
+    assert (robot.users(end=3), robot.users(3.5)) == ({"p0"}, {answer})
+    assert [one.person_id or one.status for one in robot.on(topics.PEOPLE)[-1].people] == [answer]
+    assert len(robot.face_tracks()) == 2
+
+
+def blurred(_, pixels):
+    return cv2.blur(pixels, (31, 3))
+
+
+def turned(_, pixels):
+    corners = np.float32([[220, 140], [420, 140], [420, 340], [220, 340]])
+    skewed = np.float32([[265, 125], [385, 160], [385, 320], [265, 355]])
+    return cv2.warpPerspective(pixels, cv2.getPerspectiveTransform(corners, skewed), (640, 480))
+
+
+TROUBLES = {
+    "a second of occlusion": lambda t, p: np.full_like(p, 90) if 1 <= t < 2 else p,
+    "the robot's head jerks": lambda t, p: np.roll(p, 200, axis=1) if t >= 1 else p,
+    "the robot's head pans": lambda t, p: np.roll(p, round(150 * np.sin(3 * t)), axis=1),
+    "every third frame blurred": lambda t, p: blurred(t, p) if round(10 * t) % 3 == 2 else p,
+    "every third frame turned": lambda t, p: turned(t, p) if round(10 * t) % 3 == 2 else p,
+    "a turned head": lambda t, p: turned(t, p) if 1 <= t < 2.5 else p,
+    "the image size changes": lambda t, p: cv2.resize(p, (320, 240)) if t >= 1 else p,
+}
+
+
+@pytest.mark.parametrize("trouble", TROUBLES)
+def test_a_track_and_its_name_survive(shared, trouble):
+    robot = Robot(shared)
+    robot.play(robot.visit(3, [robot.figure(0)]).messages(), TROUBLES[trouble])
+    assert robot.users() == {"p0"}
+    assert len(robot.face_tracks()) == 1
+
+
+def test_a_track_survives_abrupt_changes_of_pose_and_expression(shared):
+    robot = Robot(shared)
+    figures = [robot.figure(0, start=n, end=n + 1, photo=n) for n in range(3)]
+    robot.play(robot.visit(3, figures).messages())
+    assert robot.users() == {"p0"}
+    assert len(robot.face_tracks()) == 1
+
+
+def test_two_people_who_cross_keep_their_names_and_tracks(shared):
+    robot = Robot(shared)
+    figures = [
+        robot.figure(0, end=4, places=(0.25, 0.75), size=110),
+        robot.figure(1, end=4, places=(0.75, 0.25), size=110),
+    ]
+    robot.play(robot.visit(4, figures).messages())
+    first, last = (
+        sorted(robot.on(topics.PEOPLE, t)[0].people, key=lambda one: one.presence.box.x)
+        for t in (0.5, 3.5)
+    )
+    assert [one.person_id for one in first] == ["p0", "p1"]
+    assert [one.person_id for one in last] == ["p1", "p0"]
+    assert len(robot.face_tracks()) == 2
+
+
+@pytest.mark.parametrize("camera_stops", [False, True])
+def test_someone_who_leaves_is_dropped_and_their_views_go(shared, camera_stops):
+    robot = Robot(shared)
+    robot.play(robot.visit(1 if camera_stops else 4, [robot.figure(0, end=1)]).messages())
+    (track,) = robot.face_tracks()
+    robot.wait_until(7)
+    assert (robot.users(end=2.3), robot.users(3.1)) == ({"p0"}, {"nobody"})
+    assert robot.pipeline.send(topics.SAMPLE_REQUEST(SampleRequest(7, track))) == []
+
+
+@pytest.mark.parametrize("company", [False, True])
+def test_skipping_work_does_not_miss_a_far_face(shared, company):
+    robot = Robot(shared)
+    figures = [robot.figure(0, start=2.05, places=(0.8, 0.8), size=35)]
+    figures += [robot.figure(5, places=(0.3, 0.3))] * company
+    robot.play(robot.visit(3.5, figures).messages())
+    assert "p0" in [one.person_id for one in robot.on(topics.PEOPLE, 3.1)[0].people]
+
+
+def test_a_settled_face_is_seldom_embedded(shared):
+    robot = Robot(shared)
+    robot.play(robot.visit(8, [robot.figure(0)]).messages(rate=30))
+    assert 2 <= len(robot.on(topics.FACE_SINGLE, 3)) <= 8

@@ -1,0 +1,89 @@
+"""Groups, passers-by and voices from behind, through the whole graph."""
+
+from functools import partial
+from itertools import permutations
+
+import numpy as np
+import pytest
+from players import Robot
+
+from personid_ros import topics
+from personid_ros.media.audio import read_recording
+from personid_ros.media.video import read_frames
+from personid_ros.offline.staging.visits import Visit
+from personid_ros.values import Frame
+
+pytestmark = pytest.mark.usefixtures("neural")
+
+
+def test_a_silent_known_face_does_not_lend_its_name_to_a_voice(shared):
+    robot = Robot(shared)
+    robot.play(robot.visit(4, [robot.figure(0)], [(5, 0.5, 2)]).messages())
+    assert robot.users(end=2) == {"p0"}
+    assert robot.users(3) == {"unknown"}
+    assert [one.person_id for one in robot.on(topics.PEOPLE)[-1].people].count("p0") == 1
+    assert len(robot.on(topics.PEOPLE)[-1].people) == 2
+
+
+def test_agreement_on_identity_binds_a_voice_to_the_farther_still_face(shared):
+    robot = Robot(shared)
+    figures = [robot.figure(0, places=(0.25, 0.25)), robot.figure(1, places=(0.75, 0.75), size=90)]
+    robot.play(robot.visit(4, figures, [(1, 0.5, 2)]).messages())
+    assert (robot.users(end=2), robot.users(3)) == ({"p0"}, {"p1"})
+    assert len(robot.on(topics.PEOPLE)[-1].people) == 2
+
+
+def test_the_user_does_not_flicker_between_two_equally_near_faces(shared):
+    robot = Robot(shared)
+    figures = [robot.figure(n, places=(x, x), size=120) for n, x in ((0, 0.25), (1, 0.75))]
+    robot.play(robot.visit(5, figures).messages())
+    assert len(robot.users()) == 1
+
+
+def test_a_voice_ends_with_its_face_even_in_mid_turn(shared):
+    robot = Robot(shared)
+    figures = [robot.figure(0, end=3.5), robot.figure(5, start=3.5)]
+    robot.play(robot.visit(6, figures, [(0, 0.3, 1.5), (0, 2.3, 1.2)]).messages())
+    assert robot.users(end=3.5) == {"p0"}
+    assert robot.users(4) == {"unknown"}
+    assert len(robot.on(topics.PEOPLE)[-1].people) == 1
+
+
+def test_a_face_that_arrives_later_does_not_get_the_name_of_a_voice(shared):
+    robot = Robot(shared)
+    robot.play(robot.visit(6, [robot.figure(5, start=4)], [(0, 0.3, 2)]).messages())
+    assert (robot.users(3, 4), robot.users(4.1)) == ({"p0"}, {"unknown"})
+
+
+def test_someone_known_from_photos_does_not_become_a_stranger_by_speaking(shared):
+    robot = Robot(shared, modalities=("face",))
+    robot.play(robot.visit(4, [robot.figure(0)], [(0, 0.5, 2)]).messages())
+    assert robot.users() == {"p0"}
+
+
+def test_someone_off_camera_leaves_after_ten_silent_seconds(shared):
+    robot = Robot(shared)
+    robot.play(robot.visit(3, turns=[(0, 0.3, 2)]).messages())
+    robot.wait_until(15)
+    assert (robot.users(3, 12), robot.users(13)) == ({"p0"}, {"nobody"})
+
+
+def test_of_two_strangers_talking_side_by_side_the_one_heard_is_the_user(shared):
+    # The mouth's constants were chosen on the first five clips.
+    clips = sorted((shared / "data/audiovisual/grid").iterdir())[5:]
+    videos = {clip: [frame.decode() for frame in read_frames(clip)] for clip in clips}
+    picked = []
+    for number, (speaker, other) in enumerate(permutations(clips, 2)):
+        on_left = number % 2 == 0
+        left, right = (speaker, other) if on_left else (other, speaker)
+        pairs = zip(videos[left], videos[right], strict=False)
+        frames = [
+            topics.IMAGE(Frame(n / 25, partial(np.hstack, two))) for n, two in enumerate(pairs)
+        ]
+        sounds = Visit(3.5, None, np.pad(read_recording(speaker), (0, 8000))).messages()
+        robot = Robot(shared, enrolled=0)
+        robot.play(sorted([*frames, *sounds], key=lambda message: message.value.stamp))
+        user = robot.on(topics.USER)[-1].presence
+        picked.append(bool(user.face_track and user.voice_track) and (user.box.x < 0.5) == on_left)
+    print(f"speaker picked in {sum(picked)} of {len(picked)} pairs")  # noqa: T201
+    assert np.mean(picked) >= 0.9

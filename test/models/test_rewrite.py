@@ -1,0 +1,39 @@
+import cv2
+import numpy as np
+import pytest
+
+from personid_ros.encoder import unit
+from personid_ros.errors import InputError, ModelError
+from personid_ros.face.geometry import aligned_crop, alignment
+from personid_ros.face.neural import NeuralFaces
+from personid_ros.media.images import read_photo
+from personid_ros.models.catalog import SFACE, YUNET
+from personid_ros.models.download import model_path
+from personid_ros.models.options import RuntimeOptions
+from personid_ros.models.runtime import Network
+
+
+@pytest.mark.skipif(not cv2.__version__.startswith("4.14"), reason="needs OpenCV 4.14 to compare")
+def test_the_rewritten_models_agree_with_opencvs_reading_of_the_originals(shared, neural):
+    pixels = read_photo(shared / "data/faces/caltech/p01/image_0001.jpg")
+    _, (theirs,) = cv2.FaceDetectorYN.create(str(model_path(YUNET)), "", (640, 480)).detect(pixels)
+    recognizer = cv2.FaceRecognizerSF.create(str(model_path(SFACE)), "")
+    crop = recognizer.alignCrop(pixels, theirs)
+
+    backend = NeuralFaces(RuntimeOptions())
+    (face,) = backend.detect(pixels)
+    assert np.allclose(face.landmarks.ravel(), theirs[4:14], atol=0.01)
+    assert np.abs(aligned_crop(pixels, alignment(face.landmarks)).astype(int) - crop).mean() < 0.5
+    assert np.allclose(backend.encode(crop), unit(recognizer.feature(crop)[0]), atol=1e-4)
+
+
+@pytest.mark.parametrize("rewrite", ["", "plain_floats"])
+def test_a_damaged_model_is_named(tmp_path, rewrite):
+    (tmp_path / "broken.onnx").write_bytes(b"not a model")
+    with pytest.raises(ModelError, match=r"broken\.onnx"):
+        Network(tmp_path / "broken.onnx", RuntimeOptions(), rewrite=rewrite)
+
+
+def test_an_absent_provider_is_refused_with_those_there_are(tmp_path):
+    with pytest.raises(InputError, match="CPUExecutionProvider"):
+        Network(tmp_path / "any.onnx", RuntimeOptions(provider="Abacus"))

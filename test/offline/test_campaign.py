@@ -1,0 +1,58 @@
+"""A quick seeded subset of `personid evaluate`.
+
+The shipped coefficients have seen these people, so this guards against regressions; the figures in
+docs/results.md are cross-validated.
+"""
+
+import players
+import pytest
+
+from personid_ros.offline.evaluation.campaign import Plan, evaluate
+from personid_ros.offline.evaluation.figures import figures
+from personid_ros.offline.evaluation.troupe import Troupe
+from personid_ros.offline.staging.conditions import CONDITIONS
+
+pytestmark = pytest.mark.usefixtures("neural")
+
+
+def scored(shared, condition, backend="neural", **plan):
+    plan = Plan([condition], visits=16, store_sizes=(1, 5), **plan)
+    studio, troupe = players.studio(shared, backend), players.troupe(shared)
+    return {
+        method: {
+            layer: figures([one.layers[layer] for one in visits]) for layer in visits[0].layers
+        }
+        for (method, _), visits in evaluate(plan, studio, troupe, players.options(backend)).items()
+    }
+
+
+@pytest.mark.parametrize("condition", CONDITIONS)
+def test_nobody_is_misnamed_and_visits_end_right(shared, condition):
+    user = scored(shared, condition)["default"]["user"]
+    assert user.wrong_names.count == 0
+    assert user.right_at_end.count >= {"everything": 6, "both-degraded": 13}.get(condition, 15)
+
+
+def test_the_classic_back_ends_misname_nobody(shared):
+    user = scored(shared, "clean", "classic")["default"]["user"]
+    assert user.wrong_names.count == 0
+    assert user.right_at_end.count >= 8
+
+
+def test_the_papers_method_ranks_well_but_names_strangers_in_small_stores(shared):
+    found = scored(shared, "clean", rivals=["paper"])
+    assert found["paper"]["multimodal"].recognition.count > 0
+    assert found["paper"]["multimodal"].wrong_names.count > 0
+    assert found["default"]["multimodal"].wrong_names.count == 0
+
+
+def test_fitting_and_scoring_share_nobody(shared):
+    few = players.troupe(shared)
+    troupe = Troupe(few.faces, few.voices[:6], few.voices[6:])
+    for half in (0, 1):
+        fitted, scored = (
+            {*one.faces, *one.voices, *one.extras}
+            for one in (troupe.for_fitting(1 - half), troupe.for_scoring(half))
+        )
+        assert len(fitted) == len(scored) == 8
+        assert not fitted & scored

@@ -1,0 +1,99 @@
+"""Real people from ../shared for the stages' tests. The first four are enrolled, as p0 to p3."""
+
+from functools import cache
+
+import numpy as np
+
+from personid_ros import topics
+from personid_ros.face.backends import load_face_encoder
+from personid_ros.face.options import FaceOptions
+from personid_ros.graph.configuration import load_options
+from personid_ros.graph.pipeline import Pipeline
+from personid_ros.offline.evaluation.studio import Studio
+from personid_ros.offline.evaluation.trials import gallery_of
+from personid_ros.offline.evaluation.troupe import Troupe
+from personid_ros.offline.staging import cast
+from personid_ros.offline.staging.pictures import Camera, Figure, Look
+from personid_ros.offline.staging.sounds import Acoustics, excerpt, read_ambience, recording
+from personid_ros.offline.staging.visits import Visit
+from personid_ros.values import Frame, Reset
+
+ENROLLED = 4
+
+
+@cache
+def troupe(shared):
+    finder = load_face_encoder(FaceOptions(face_backend="neural"))
+    faces = cast.people_in([shared / "data/faces/caltech"])[12:20]
+    voices = cast.people_in([shared / "data/voices/librispeech"])[8:16]
+    return Troupe(
+        tuple(cast.read_faces(folder, finder, most=8) for folder in faces),
+        tuple(cast.read_voice(folder) for folder in voices),
+    )
+
+
+def options(backend="neural"):
+    return load_options(None, {"face_backend": backend, "voice_backend": backend})
+
+
+@cache
+def studio(shared, backend="neural"):
+    acoustics = shared / "data/acoustics"
+    ambience = read_ambience(acoustics / "kitchen_noise.flac", acoustics / "room_response.flac")
+    return Studio(options(backend), ambience, 0)
+
+
+@cache
+def _pipeline():
+    return Pipeline(options())
+
+
+class Robot:
+    """The whole graph, and all that it has published."""
+
+    def __init__(self, shared, modalities=("face", "voice"), enrolled=ENROLLED):
+        self.troupe, self.ambience = troupe(shared), studio(shared).ambience
+        self.rng = np.random.default_rng(0)
+        people = {
+            f"p{n}": (
+                self.troupe.faces[n] if "face" in modalities else None,
+                self.troupe.voices[n] if "voice" in modalities else None,
+            )
+            for n in range(enrolled)
+        }
+        self.pipeline, self.published = _pipeline(), []
+        self.pipeline.advance(-10.0)
+        self.pipeline.send(topics.RESET(Reset(-10.0)))
+        self.pipeline.send(topics.GALLERY(gallery_of(people, studio(shared).enrolment)))
+
+    def figure(self, who, start=0.0, end=99.0, places=(0.5, 0.5), size=140, photo=0):
+        return Figure(self.troupe.faces[who].even[photo], size, start, end, places)
+
+    def visit(self, seconds, figures=None, turns=None, **look):
+        """Turns are (who, start, seconds)."""
+        camera = None if figures is None else Camera(figures, Look(**look), self.rng)
+        audio = None
+        if turns is not None:
+            speech = [(t, excerpt(self.troupe.voices[n].test, s, self.rng)) for n, t, s in turns]
+            audio = recording(speech, seconds, Acoustics(), self.ambience, self.rng)
+        return Visit(seconds, camera, audio)
+
+    def play(self, messages, retouch=None):
+        for topic, value in messages:
+            if retouch and topic is topics.IMAGE:
+                pixels = retouch(value.stamp, value.decode())
+                value = Frame(value.stamp, lambda pixels=pixels: pixels)  # noqa: PLW2901
+            self.published += self.pipeline.send(topic(value), value.stamp)
+
+    def wait_until(self, now):
+        self.published += self.pipeline.advance(now)
+
+    def on(self, topic, start=-1.0, end=1e9):
+        return [value for on, value in self.published if on is topic and start <= value.stamp < end]
+
+    def users(self, start=0.05, end=1e9):
+        """The answers in a span: an ID, or else the status."""
+        return {user.person_id or user.status for user in self.on(topics.USER, start, end)}
+
+    def face_tracks(self):
+        return {face.track for tracks in self.on(topics.FACE_TRACKS) for face in tracks.faces}
