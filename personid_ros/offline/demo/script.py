@@ -71,7 +71,7 @@ ACTS = (
         f"Hello, {REGULAR.name}!",
         shortest=3.5,
     ),
-    Act("She leaves.", ("nobody",)),
+    Act("She leaves.", ("nobody",), shortest=2.5),
     Act(
         "A stranger comes, and the receptionist gets to know her.",
         ("unknown", "known"),
