@@ -26,7 +26,7 @@ def sources(visitors, tmp_path):
 
 
 @contextmanager
-def observing(computer, seconds=90, **variables):
+def observing(computer, seconds=60, **variables):
     environment = {**os.environ, "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET", **variables}
     with computer.start(str(seconds), env=environment) as process:
         try:
@@ -35,15 +35,19 @@ def observing(computer, seconds=90, **variables):
             process.kill()
 
 
-def reaches(reports, **wanted):
-    return any(wanted.items() <= report.items() for report in reports)
+def wait_for(reports, **wanted):
+    report = None
+    for report in reports:
+        if wanted.items() <= report.items():
+            return
+    pytest.fail(f"wanted {wanted}, but the last report was {report}")
 
 
 def test_by_default_another_computer_can_neither_listen_nor_call(visitors, sources):
     arguments = {"store": visitors.store.path, **sources}
     with cabled() as (robot, desk), Bringup(arguments, robot.prefix):
         with observing(robot) as reports:
-            assert reaches(reports, audio=True, user="Ada", people=12)
+            wait_for(reports, audio=True, user="Ada", people=12)
         sockets = robot.run("ss", "--udp", "--tcp", "--listening", "--numeric", "--no-header")
         assert {line.split()[4].partition(b":")[0] for line in sockets.splitlines()} == {
             b"127.0.0.1"
@@ -62,8 +66,8 @@ def test_two_computers_share_the_graph_across_a_cut_link(visitors, sources, monk
         monkeypatch.delenv("PERSONID_MODEL_DIR")
         reasoning = common | {"nodes": "reasoning", "store": visitors.store.path}
         with Bringup(reasoning, desk.prefix), observing(desk, ROS_STATIC_PEERS=ROBOT) as reports:
-            assert reaches(reports, audio=True, user="Ada", people=12)
+            wait_for(reports, audio=True, user="Ada", people=12)
             robot.ip("link set cable down")
-            assert reaches(reports, user="nobody")
+            wait_for(reports, user="nobody")
             robot.ip("link set cable up")
-            assert reaches(reports, user="Ada")
+            wait_for(reports, user="Ada")

@@ -6,6 +6,7 @@ Run as a script, it is a program on one of them, and prints what it finds as lin
 import json
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, contextmanager
 
 import pytest
@@ -46,6 +47,11 @@ def cabled():
         for computer, address in ((robot, ROBOT), (desk, DESK)):
             computer.ip(f"address add {address}/24 dev cable")
             computer.ip("link set cable up")
+        # Fast DDS uses only the interfaces that are running when it starts.
+        while not all(
+            b"state UP" in each.run("ip", "link", "show", "cable") for each in (robot, desk)
+        ):
+            time.sleep(0.05)
         yield robot, desk
 
 
