@@ -78,7 +78,7 @@ def build_parser(chosen: str) -> argparse.ArgumentParser:
             module.add_arguments(
                 commands.add_parser(name, description=module.__doc__, formatter_class=layout)
             )
-        elif source.exists() and chosen not in COMMANDS:
+        elif chosen not in COMMANDS:
             text = ast.get_docstring(ast.parse(source.read_bytes())) or ""
             commands.add_parser(name, help=text.partition("\n")[0])
     return parser
