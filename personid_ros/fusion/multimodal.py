@@ -73,7 +73,8 @@ class MultimodalFusion:
             self._turn = turn
         if turn.track:
             self._room.hear(turn)
-        return self._update(turn.stamp, rebind=bool(turn.track))
+        heard = self._room.lists.get(turn.track, _NO_LIST)  # the turn's own list may be on its way
+        return self._update(turn.stamp, rebind=heard.stamp >= turn.stamp)
 
     def on_robot_speech(self, speech: RobotSpeech) -> list[Message]:
         """A listener off camera stays present while the robot talks."""

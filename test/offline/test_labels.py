@@ -13,10 +13,14 @@ PEOPLE = [Person("p1", "Zoë", "Krüger"), Person("p2", "Sam", "Davis, Jr.")]
     "text",
     [
         "start,end,name\n1.5,70,Zoë Krüger\n80,90,unknown\n",
-        "\ufeffVisits\r\n\r\nName;Start (s);End (s);Note\r\n"
-        "ZOË  KRÜGER;1,5;70;hat\r\n;;;\r\nStranger;80;90",
-        "start_time\tend_time\tname\n# the lab\n1:20\t1:30\tunknown\n"
-        "1.5 s\t01:10\tZoe\u0308_Kru\u0308ger",
+        (
+            "\ufeffVisits\r\n\r\nName;Start (s);End (s);Note\r\n"
+            "ZOË  KRÜGER;1,5;70;hat\r\n;;;\r\nStranger;80;90"
+        ),
+        (
+            "start_time\tend_time\tname\n# the lab\n1:20\t1:30\tunknown\n"
+            "1.5 s\t01:10\tZoe\u0308_Kru\u0308ger"
+        ),
     ],
 )
 def test_labels_as_people_type_them(tmp_path, text):
