@@ -92,8 +92,9 @@ class Robot:
         return [value for on, value in self.published if on is topic and start <= value.stamp < end]
 
     def users(self, start=0.05, end=1e9):
-        """The answers in a span: an ID, or else the status."""
-        return {user.person_id or user.status for user in self.on(topics.USER, start, end)}
+        """The answers that held during a span: an ID, or else the status."""
+        held = self.on(topics.USER, end=start)[-1:] + self.on(topics.USER, start, end)
+        return {user.person_id or user.status for user in held}
 
     def face_tracks(self):
         return {face.track for tracks in self.on(topics.FACE_TRACKS) for face in tracks.faces}
