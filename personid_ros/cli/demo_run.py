@@ -1,5 +1,6 @@
 """Plays the demo's script to the running graph and the example receptionist."""
 
+import logging
 import os
 import subprocess
 import sys
@@ -40,6 +41,8 @@ def enrol_regular(folder: Path, backend: str) -> dict[str, str]:
     voice = load_voice_encoder(VoiceOptions(voice_backend=backend))
     recording, store = folder / "speech.wav", Store(folder / "people.db")
     wavfile.write(recording, SAMPLE_RATE, synthesise(REGULAR.voice, ENROLMENT_LINES))
+    # Its advice on folders of photos does not apply to one portrait.
+    logging.getLogger(enroll_files.__module__).setLevel(logging.ERROR)
     enroll_files(store, [face, voice], REGULAR.name, [REGULAR.photo, recording])
     _say("The scene is staged from two still portraits: it shows the graph, not its accuracy.")
     _say(f"Enrolled {REGULAR.name} from a portrait and some synthetic speech.")

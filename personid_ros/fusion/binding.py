@@ -16,6 +16,7 @@ _CAME_LATER = -1.5  # for a face that missed the turn, which only agreement on i
 # How far a voice may speak against a recognised face and still be given its name. Noise and
 # short turns garble a voice more often than someone else speaks.
 _SLACK, _NOISE_SLACK, _SHORT_SLACK = 1.0, 8.0, 15.0
+_IN_COMPANY = 4.0  # less slack where another face could be the speaker's
 _LONG_ENOUGH = 0.38  # `Short`, at 1.6 s
 _CARRIED_OVER = 0.5  # of the mouth's evidence from earlier turns
 
@@ -68,7 +69,7 @@ def bind(
         nearness = math.log(max(face.report.box.width / widths, 1e-3))
         odds[track] = prior + nearness + population.agreement(seen, heard)
         limit = _fit_to_lend(seen, heard, population) + voice.mouths.get(track, 0.0)
-        odds[track] = min(odds[track], limit)
+        odds[track] = min(odds[track], limit - _IN_COMPANY * (len(faces) > 1))
     voice.owner = max(odds, key=odds.__getitem__)
     voice.certainty = math.exp(odds[voice.owner] - log_sum(list(odds.values())))
 

@@ -78,7 +78,8 @@ class Player:
         end = self._client.now() + seconds
         while self._client.wait(end - self._client.now(), lambda: self._heard):
             topic, value = self._heard.popleft()
-            yield topic(replace(value, stamp=value.stamp - self._offset))
+            times = {"stamp", "start"} & vars(value).keys()  # a turn has both
+            yield topic(replace(value, **{name: vars(value)[name] - self._offset for name in times}))
 
     def _matched(self, subscriptions: list[Any]) -> bool:
         readers = {topic: sum(topic in NODES[name].inputs for name in CORE) for topic in _INPUTS}

@@ -35,6 +35,8 @@ def test_labels_as_people_type_them(tmp_path, text):
         ("start,end,name\n1,2,Zoe Kruger", "line 2.*Zoë Krüger"),
         ("start,end,name\n1,5,7,unknown", "line 2: it has more cells"),
         ("start,end,name\nnan,2,unknown", "line 2: 'nan' is not a time"),
+        ("start;end;name\n1;1,200;unknown", "decimals or thousands"),
+        ("start,end,name\n#REF!,2,unknown", "'#REF!' is not a time"),
         ("start,end,name\n3,2,unknown", "must end after it starts"),
         ("start,end,name\n1,2,", "the name is empty"),
         ("start,end,name\n1,5,unknown\n4,6,unknown", "overlap"),

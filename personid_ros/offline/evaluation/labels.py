@@ -4,6 +4,7 @@ import csv
 import difflib
 import io
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -67,7 +68,7 @@ def _labels(text: str, people: Sequence[Person]) -> Iterable[Label]:
     else:
         raise InputError(f"no line has the column names {', '.join(_COLUMNS)}{_hint(text)}")
     for row in rows:
-        if not any(row) or row[0].startswith("#") or _keys(row) == header:
+        if not any(row) or re.match(r"#( |$|[a-z])", row[0]) or _keys(row) == header:
             continue
         try:
             if any(row[len(header) :]):
@@ -103,6 +104,8 @@ def _label(start: str, end: str, name: str, *, people: Sequence[Person]) -> Labe
 
 
 def _seconds(text: str) -> float:
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        raise InputError(f"the comma in {text!r} could mark decimals or thousands; use a point")
     try:
         parts = [float(part) for part in text.replace(",", ".").removesuffix("s").split(":")]
     except ValueError:

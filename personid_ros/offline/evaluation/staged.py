@@ -64,6 +64,8 @@ def planned(
         }
         absent = [VISITOR] * (not enrolled) + [OTHER] * (plot != "alone" and rng.random() < 0.25)
         chosen = [name for name in everyone if name not in absent and any(everyone[name])][:size]
+        turn = take % len(chosen)  # so that ties do not always go to the visitor
+        chosen = chosen[turn:] + chosen[:turn]
         gallery = trials.gallery_of({name: everyone[name] for name in chosen}, studio.enrolment)
         truth = truth_of(condition, VISITOR if enrolled else "", OTHER)
         yield Trial(condition.seconds, film, tape, gallery), truth
