@@ -15,7 +15,8 @@ _IN_VIEW = 3.5
 _CAME_LATER = -1.5  # for a face that missed the turn, which only agreement on identity can bind
 # How far a voice may speak against a recognised face and still be given its name. Noise and
 # short turns garble a voice more often than someone else speaks.
-_SLACK, _NOISE_SLACK, _SHORT_SLACK = 1.0, 8.0, 15.0
+_NOISE_SLACK, _SHORT_SLACK = 8.0, 15.0
+_SLACK = {"neural": 1.0, "classic": -1.5}  # the classic voice seldom rules anyone out
 _IN_COMPANY = 4.0  # less slack where another face could be the speaker's
 _LONG_ENOUGH = 0.38  # `Short`, at 1.6 s
 _CARRIED_OVER = 0.5  # of the mouth's evidence from earlier turns
@@ -80,5 +81,9 @@ def _fit_to_lend(seen: NBest, heard: NBest, population: Population) -> float:
         return math.inf
     voices = {one.person_id: one.voice for one in heard.hypotheses}
     short = max(heard.quality.get("Short", 0.0) - _LONG_ENOUGH, 0.0)
-    slack = _SLACK + _NOISE_SLACK * heard.quality.get("Noise", 0.0) + _SHORT_SLACK * short
+    slack = (
+        _SLACK[heard.backend]
+        + _NOISE_SLACK * heard.quality.get("Noise", 0.0)
+        + _SHORT_SLACK * short
+    )
     return voices.get(seen.hypotheses[0].person_id, heard.voice_rest) + slack

@@ -79,7 +79,8 @@ class Player:
         while self._client.wait(end - self._client.now(), lambda: self._heard):
             topic, value = self._heard.popleft()
             times = {"stamp", "start"} & vars(value).keys()  # a turn has both
-            yield topic(replace(value, **{name: vars(value)[name] - self._offset for name in times}))
+            moved = {name: getattr(value, name) - self._offset for name in times}
+            yield topic(replace(value, **moved))
 
     def _matched(self, subscriptions: list[Any]) -> bool:
         readers = {topic: sum(topic in NODES[name].inputs for name in CORE) for topic in _INPUTS}
