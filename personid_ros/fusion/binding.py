@@ -19,6 +19,7 @@ _NOISE_SLACK, _SHORT_SLACK = 8.0, 15.0
 _SLACK = {"neural": 1.0, "classic": -1.5}  # the classic voice seldom rules anyone out
 _IN_COMPANY = 4.0  # less slack where another face could be the speaker's
 _LONG_ENOUGH = 0.38  # `Short`, at 1.6 s
+_FLEETING = 3.0  # times the log share of the turn that a face was seen for, against the others
 _CARRIED_OVER = 0.5  # of the mouth's evidence from earlier turns
 
 
@@ -50,11 +51,13 @@ class Voice:
         """Note a turn, and how each face that was there moved during it."""
         self.turn = turn
         self.seconds += turn.stamp - turn.start
+        there = [face for face in faces if face.arrived < turn.stamp and face.listed > turn.start]
+        seen = [sum(turn.start < stamp < turn.stamp for stamp, _ in face.mouth) for face in there]
         self.mouths = {
             face.report.track: mouth_evidence(turn, face.mouth)
+            + _FLEETING * math.log((frames + 1) / (max(seen) + 1))
             + _CARRIED_OVER * self.mouths.get(face.report.track, 0.0)
-            for face in faces
-            if face.arrived < turn.stamp and face.listed > turn.start
+            for face, frames in zip(there, seen, strict=True)
         }
 
 

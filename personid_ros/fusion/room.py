@@ -7,7 +7,7 @@ from personid_ros.fusion.open_set import Population
 from personid_ros.values import TRACK_MEMORY, FaceTracks, NBest, Presence, Turn
 
 _FACES_STALE = 1.5  # face_id reports at least twice a second while it lives
-_SETTLING = 0.5  # a face that arrives this long after a voice fell silent takes over from it
+_SETTLING = 0.5  # faces that all arrived this long after a voice fell silent take over from it
 _MOST_WAITING = 3  # voice timeouts for which a talking robot keeps its listener present
 
 
@@ -85,11 +85,11 @@ class Room:
     def people(self) -> list[Presence]:
         """Each face, with its voice, and each voice off camera."""
         people = [self._person(track) for track in self._in_view]
-        newest = max((self.faces[track].arrived for track in self._in_view), default=float("-inf"))
+        first = min((self.faces[track].arrived for track in self._in_view), default=float("-inf"))
         return people + [
             Presence(track, voice_track=track, voice_certainty=voice.certainty)
             for track, voice in self._heard()
-            if not voice.owner and newest < voice.turn.stamp + _SETTLING
+            if not voice.owner and first < voice.turn.stamp + _SETTLING
         ]
 
     def last_spoke(self) -> dict[str, float]:
