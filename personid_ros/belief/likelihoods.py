@@ -26,7 +26,7 @@ UNKNOWN_WORD = 0.25
 # before the blacklist. Otherwise a look-alike could never be anyone else.
 REJECTED_ODDS = 5.0
 # What agreeing to an enrolled person's whole name adds to the evidence of its parts.
-CONFIRMATION = 1000.0
+CONFIRMATION = 5000.0
 # How often the name given is another enrolled person's: a namesake, a joke, or the error of a
 # recogniser that knows only those names. It caps what names can prove.
 BORROWED, BORROWED_IF_CONFIRMED = 0.02, 0.002

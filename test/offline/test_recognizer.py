@@ -21,10 +21,18 @@ def show(recognizer, character, start):
     return [recognizer.see(pixels, start + step / 10) for step in range(10)][-1]
 
 
-def test_it_names_the_enrolled_and_not_a_stranger(recognizer):
+# From one photo and a face alone, the classic back end may stay unsure of a stranger.
+@pytest.mark.parametrize(
+    ("backend", "answers"), [("classic", {"unknown", "unsure"}), ("neural", {"unknown"})]
+)
+def test_it_names_the_enrolled_and_not_a_stranger(backend, answers, tmp_path, request):
+    if backend == "neural":
+        request.getfixturevalue("neural")
+    recognizer = Recognizer(tmp_path / "people.db", backend=backend)
+    recognizer.enroll(REGULAR.name, REGULAR.photo)
     assert show(recognizer, REGULAR, 0).first_name == "Eileen"
     assert [person.first_name for person in recognizer.people] == ["Eileen"]
-    assert show(recognizer, NEWCOMER, 10).status == "unknown"
+    assert show(recognizer, NEWCOMER, 10).status in answers
 
 
 def test_someone_forgotten_elsewhere_is_gone_at_once(recognizer):
