@@ -15,6 +15,8 @@ _FACE_IN_WINDOW = 72
 _SAME_PLACE = 0.35
 _SMALLEST = 24
 _SURE, _SURE_ALONE = 0.65, 0.75
+_DARKEST, _DIM, _MID_GREY = 12, 75, 115  # grey levels
+_LIGHT_SPREAD = 16  # pixels
 
 
 def quick(backend: FaceBackend, pixels: Pixels) -> list[Detection]:
@@ -60,7 +62,9 @@ def _whole(backend: FaceBackend, pixels: Pixels, side: int) -> list[Detection]:
     """Search the whole image, shrunk if need be to a longer side of `side`."""
     scale = min(1.0, side / max(pixels.shape[:2]))
     size = max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale))
-    small = cv2.resize(pixels, size)
+    small = np.asarray(cv2.resize(pixels, size), np.uint8)
+    if small[::8, ::8].mean() < _DIM:
+        small = _evenly_lit(small)
     padded = cv2.copyMakeBorder(small, 0, -size[1] % 32, 0, -size[0] % 32, cv2.BORDER_CONSTANT)
     return [face.moved(1 / scale, 0, 0) for face in backend.detect(np.asarray(padded, np.uint8))]
 
@@ -72,4 +76,13 @@ def _around(
     left, top = x - _WINDOW / 2 / scale, y - _WINDOW / 2 / scale
     transform = np.array([[scale, 0, -left * scale], [0, scale, -top * scale]])
     window = np.asarray(cv2.warpAffine(pixels, transform, (_WINDOW, _WINDOW)), np.uint8)
-    return [face.moved(1 / scale, left, top) for face in backend.detect(window)]
+    return [face.moved(1 / scale, left, top) for face in backend.detect(_evenly_lit(window))]
+
+
+def _evenly_lit(pixels: Pixels) -> Pixels:
+    """Divide by the local brightness: in shadow, a detector puts the landmarks on the lit side."""
+    height, width = pixels.shape[:2]
+    coarse = cv2.resize(pixels, (width // 4 + 1, height // 4 + 1))
+    light = cv2.GaussianBlur(cv2.cvtColor(coarse, cv2.COLOR_BGR2GRAY), (0, 0), _LIGHT_SPREAD / 4)
+    lighting = cv2.resize(cv2.merge([np.maximum(light, _DARKEST)] * 3), (width, height))
+    return np.asarray(cv2.divide(pixels, lighting, scale=_MID_GREY), np.uint8)
