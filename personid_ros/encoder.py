@@ -39,3 +39,10 @@ def unit(vectors: NDArray[Any]) -> Floats:
     """Scale a vector, or each row of a matrix, to length one. Zero stays zero."""
     lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
     return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
+
+
+def means_by_owner(owners: NDArray[Any], vectors: Floats) -> tuple[list[int], list[int], Floats]:
+    """For rows sorted by owner: each owner, their first row, and their unit mean."""
+    distinct, starts = np.unique(owners, return_index=True)
+    means = unit(np.add.reduceat(vectors, starts)) if len(starts) else vectors
+    return distinct.tolist(), starts.tolist(), means

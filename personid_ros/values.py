@@ -22,6 +22,20 @@ SAMPLE_RATE = 16_000
 LIST_LENGTH = 10
 # How long a stage remembers a track that is no longer listed, in case it resumes.
 TRACK_MEMORY = 3.0
+# A stamp this many seconds before the last is no late message: a bag or a clock has restarted.
+JUMP_BACK = 1.0
+
+
+class Named:
+    """Anything with a first and a last name, either of which may be empty."""
+
+    first_name: str
+    last_name: str
+
+    @property
+    def name(self) -> str:
+        """The name in full."""
+        return f"{self.first_name} {self.last_name}".strip()
 
 
 @dataclass(frozen=True)
@@ -49,7 +63,7 @@ class RobotSpeech:
 
 
 @dataclass(frozen=True)
-class DialogueEvent:
+class DialogueEvent(Named):
     """Something that the dialogue manager heard or settled."""
 
     stamp: float
@@ -167,7 +181,7 @@ class Scene:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Candidate(Named):
     """One enrolled person in the final n-best list."""
 
     person_id: str
@@ -177,7 +191,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class UserId:
+class UserId(Named):
     """The belief about one person. The ID and names are empty unless `status` is `known`.
 
     `next_action` is `none`, `greet`, `confirm` (the first hypothesis), `ask_first_name`,
@@ -218,7 +232,7 @@ class PersonEvent:
 
 
 @dataclass(frozen=True)
-class Person:
+class Person(Named):
     """An enrolled person. `typed` is false for a name that was learned by ear."""
 
     person_id: str
@@ -227,11 +241,6 @@ class Person:
     typed: bool = True
     has_face: bool = False
     has_voice: bool = False
-
-    @property
-    def name(self) -> str:
-        """The name in full."""
-        return f"{self.first_name} {self.last_name}".strip()
 
 
 @dataclass(frozen=True)

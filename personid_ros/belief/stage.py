@@ -16,6 +16,7 @@ from personid_ros.belief.roster import Roster
 from personid_ros.belief.testimony import NO_ANSWER
 from personid_ros.errors import InputError
 from personid_ros.topics import Message
+from personid_ros.user_history import UserHistory
 from personid_ros.values import (
     TRACK_MEMORY,
     DialogueEvent,
@@ -35,7 +36,6 @@ SCENE_TIMEOUT = 1.0
 _OUT_OF_ORDER = 2.0
 # How long the other stages may go on reporting a track after `end`.
 _RESET_DELAY = 0.5
-_USER_CHANGES_KEPT = 256
 _EMPTY = Scene(0.0)
 
 
@@ -47,7 +47,7 @@ class UserModel:
         self._options = options
         self._prior = Prior(Roster(), options)
         self._encounters: dict[str, Encounter] = {}
-        self._users: deque[tuple[float, str]] = deque(maxlen=_USER_CHANGES_KEPT)
+        self._users = UserHistory()
         self._own_resets: deque[float] = deque(maxlen=8)
         self._ended: dict[str, float] = {}
         self._scene = _EMPTY
@@ -87,8 +87,7 @@ class UserModel:
             voice = presence.voice_track
             if voice in self._encounters and voice not in self._present():
                 encounter.absorb(self._encounters.pop(voice))
-                for index, (stamp, user) in enumerate(list(self._users)):
-                    self._users[index] = stamp, presence.track if user == voice else user
+                self._users.rename(voice, presence.track)
         self._follow_user(scene.stamp)
         left = self._close([NAMES_ONLY], scene.stamp) if self._scene.people else []
         return left + self._publish(scene.stamp)
@@ -99,7 +98,7 @@ class UserModel:
         self._now = max(self._now, event.stamp)
         if event.kind == "end":
             return self._end()
-        track = next((user for at, user in reversed(self._users) if at <= event.stamp), "")
+        track = self._users.at(event.stamp)
         if not track and not self._scene.people:
             self._encounter(track := NAMES_ONLY).last_seen = self._now
         if track not in self._encounters:
@@ -162,10 +161,10 @@ class UserModel:
 
     def _follow_user(self, stamp: float) -> None:
         """Note a change of user, and hand them the events that overtook the news of it."""
-        user, previous = self._scene.user, self._users[-1][1] if self._users else ""
+        user, previous = self._scene.user, self._users.latest
         if user == previous:
             return
-        self._users.append((stamp, user))
+        self._users.note(stamp, user)
         if user and (mistaken := self._encounters.get(previous or NAMES_ONLY)):
             for event in mistaken.belief.take(lambda event: event.stamp >= stamp):
                 self._encounters[user].belief.hear(event)

@@ -8,11 +8,10 @@ from personid_ros.values import UserId
 
 def summarize(user: UserId) -> dict[str, Any]:
     """Return the fields of a line of JSON."""
-    best = user.hypotheses[0] if user.hypotheses else None
     return {
         "status": user.status,
-        "name": f"{user.first_name} {user.last_name}".strip(),
-        "best": f"{best.first_name} {best.last_name}".strip() if best else "",
+        "name": user.name,
+        "best": user.hypotheses[0].name if user.hypotheses else "",
         "probability": round(user.probability, 6),
         "unknown_probability": round(user.unknown_probability, 6),
         "person_id": user.person_id,
@@ -21,11 +20,10 @@ def summarize(user: UserId) -> dict[str, Any]:
 
 def in_words(user: UserId) -> str:
     """Return the status, and the name and probability that go with it."""
-    answer = summarize(user)
     if user.status == "known":
-        return printable(f"{answer['name']} ({user.probability:.1%})")
+        return printable(f"{user.name} ({user.probability:.1%})")
     if user.status == "unknown":
         return f"unknown, a stranger ({user.unknown_probability:.1%})"
     if user.status == "unsure" and user.probability > user.unknown_probability:
-        return printable(f"unsure, perhaps {answer['best']} ({user.probability:.1%})")
+        return printable(f"unsure, perhaps {user.hypotheses[0].name} ({user.probability:.1%})")
     return user.status

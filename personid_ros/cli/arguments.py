@@ -73,10 +73,12 @@ def add_bag_topics(parser: ArgumentParser) -> None:
 
 def add_graph(parser: ArgumentParser) -> None:
     """Add `--namespace` and `--network`, for a command that talks to the running graph."""
+    from personid_ros.graph.nodes import NETWORKS
+
     parser.add_argument("--namespace", default="", help="the running graph's namespace:= argument")
     parser.add_argument(
         "--network",
-        choices=("local", "subnet"),
+        choices=NETWORKS,
         default="local",
         help="`subnet` reaches nodes on other computers (default: local)",
     )
@@ -87,7 +89,7 @@ def options_from(args: Namespace) -> dict[str, Options]:
     from personid_ros.graph.configuration import load_options
 
     backend = getattr(args, "backend", None)
-    overrides = {"face_backend": backend, "voice_backend": backend} if backend else {}
+    overrides = {"face_backend": backend, "voice_backend": backend}
     return load_options(getattr(args, "params_file", None), overrides)
 
 

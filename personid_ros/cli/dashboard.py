@@ -60,7 +60,7 @@ class Dashboard:
             elif topic is topics.PEOPLE:
                 self._present = value.people
             elif topic is topics.DIALOGUE:
-                self._dialogue.append(f"{value.kind} {value.first_name} {value.last_name}".strip())
+                self._dialogue.append(f"{value.kind} {value.name}".strip())
             elif topic is topics.RESET and not value.tracks:
                 self._dialogue.clear()
             elif isinstance(value, NBest):
@@ -103,7 +103,7 @@ class Dashboard:
         ranked = []
         if user.status != "nobody":
             facts += [_line(f"next: {user.next_action}"), _line(evidence, "dim")]
-            ranked = [(f"{h.first_name} {h.last_name}", h.probability) for h in user.hypotheses]
+            ranked = [(h.name, h.probability) for h in user.hypotheses]
             ranked = sorted(
                 [*ranked, ("a stranger", user.unknown_probability)], key=lambda r: -r[1]
             )

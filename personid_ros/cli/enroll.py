@@ -101,7 +101,7 @@ def _enroller(args: Namespace) -> Enroller:
         arguments.encoders_from(args),
         consent=[args.only] if args.only else MODALITIES,
         new=args.new,
-        progress=lambda samples: progress(samples, "Building templates"),
+        progress=progress,
     )
 
 

@@ -17,10 +17,10 @@ from typing import TYPE_CHECKING
 from personid_ros.cli import arguments, staging
 from personid_ros.cli.output import print_error, print_json, progress
 from personid_ros.errors import InputError
-from personid_ros.fusion.options import METHODS
+from personid_ros.fusion.methods import METHODS
 
 if TYPE_CHECKING:
-    from personid_ros.offline.evaluation.campaign import Results
+    from personid_ros.offline.evaluation.answers import Results
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -118,6 +118,6 @@ def _staged(args: Namespace) -> "Results":
         args.bag, args.labels = args.keep / "bag", args.keep / "labels.csv"
         args.store = args.keep / "people.db"
         return _bag(args)
-    rivals = METHODS if args.compare else ()
+    rivals = tuple(METHODS) if args.compare else ()
     plan = Plan(names, args.visits or 64, args.store_sizes, rivals, args.cross_validate)
     return evaluate(plan, studio, troupe, options, progress)

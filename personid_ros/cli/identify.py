@@ -33,11 +33,7 @@ def run(args: Namespace) -> int:
     from personid_ros.offline.replay import load_pipeline
     from personid_ros.people.store import Store
 
-    pipeline = load_pipeline(
-        Store(args.store),
-        arguments.options_from(args),
-        lambda samples: progress(samples, "Building templates"),
-    )
+    pipeline = load_pipeline(Store(args.store), arguments.options_from(args), progress)
     identifier, status = Identifier(pipeline), 0
     for file in progress(args.files, "Identifying"):
         try:

@@ -173,7 +173,7 @@ def _export(store: Store, args: Namespace) -> None:
     if not (everyone := store.people()):
         raise InputError(f"nobody is enrolled in {store.path}")
     people = [find_person(everyone, name) for name in args.people] or list(everyone)
-    export_people(store, args.file, people, lambda batches: progress(batches, "Exporting"))
+    export_people(store, args.file, people, progress)
     for person in people:
         print_person(person, as_json=args.json, status="exported")
 
@@ -186,9 +186,7 @@ def _import(store: Store, args: Namespace) -> None:
     """
     from personid_ros.people.transfer import import_people, namesakes_of
 
-    imported = import_people(
-        store, args.file, lambda batches: progress(batches, "Importing"), salvage=args.salvage
-    )
+    imported = import_people(store, args.file, progress, salvage=args.salvage)
     for person, status in imported.items():
         print_person(person, as_json=args.json, status=status)
     newcomers = [person for person, status in imported.items() if status == "imported"]
@@ -210,7 +208,7 @@ def _rebuild(store: Store, args: Namespace) -> None:
         if any(getattr(person, f"has_{modality}") for person in store.people()):
             encoder = encoder_for(modality)
             built = store.count_missing(modality, encoder.key)
-            store.gallery([encoder], lambda samples: progress(samples, "Building templates"))
+            store.gallery([encoder], progress)
             if args.json:
                 print_json({"modality": modality, "encoder": encoder.key, "built": built})
             else:

@@ -85,11 +85,7 @@ def _offline(inputs: Iterable[tuple[float, Message]], args: Namespace) -> Iterat
     from personid_ros.offline.replay import load_pipeline, replay
     from personid_ros.people.store import Store
 
-    pipeline = load_pipeline(
-        Store(args.store),
-        arguments.options_from(args),
-        lambda samples: progress(samples, "Building templates"),
-    )
+    pipeline = load_pipeline(Store(args.store), arguments.options_from(args), progress)
     return replay(inputs, pipeline)
 
 

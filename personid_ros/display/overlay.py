@@ -62,8 +62,7 @@ def _caption(person: UserId) -> list[str]:
         return ["stranger", f"{person.unknown_probability:.0%}"]
     if person.probability <= person.unknown_probability or not person.hypotheses:
         return [person.status]
-    best = person.hypotheses[0]
-    name = f"{best.first_name} {best.last_name}".strip()
+    name = person.hypotheses[0].name
     name = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
     return [*([] if person.status == "known" else ["perhaps"]), name, f"{person.probability:.0%}"]
 

@@ -1,10 +1,20 @@
-"""Loads the face back end that the options ask for, and no other."""
+"""What a face back end provides. Only the one that the options ask for is loaded."""
 
 from pkgutil import resolve_name
+from typing import Protocol
 
-from personid_ros.face.backend import FaceBackend
+from personid_ros.encoder import Encoder
+from personid_ros.face.geometry import Detection
 from personid_ros.face.options import FaceOptions
 from personid_ros.models.choice import choose
+from personid_ros.values import Pixels
+
+
+class FaceBackend(Encoder, Protocol):
+    """A detector and an encoder of aligned crops."""
+
+    def detect(self, pixels: Pixels) -> list[Detection]:
+        """Find faces in an image whose sides are multiples of 32."""
 
 
 def load_face_encoder(options: FaceOptions) -> FaceBackend:

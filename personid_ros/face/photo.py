@@ -8,7 +8,7 @@ import numpy as np
 
 from personid_ros.encoder import Encoder
 from personid_ros.face import search
-from personid_ros.face.backend import FaceBackend
+from personid_ros.face.backends import FaceBackend
 from personid_ros.face.view import view_of
 from personid_ros.values import Box, Pixels, Sample
 

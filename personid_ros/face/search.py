@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from personid_ros.face.backend import FaceBackend
+from personid_ros.face.backends import FaceBackend
 from personid_ros.face.geometry import Detection
 from personid_ros.values import Pixels
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from personid_ros.face import quality, search
-from personid_ros.face.backend import FaceBackend
+from personid_ros.face.backends import FaceBackend
 from personid_ros.face.geometry import Detection
 from personid_ros.face.options import FaceOptions
 from personid_ros.face.scout import Scout

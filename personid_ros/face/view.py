@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from personid_ros.face import quality
-from personid_ros.face.backend import FaceBackend
+from personid_ros.face.backends import FaceBackend
 from personid_ros.face.geometry import Detection, aligned_crop, alignment
 from personid_ros.values import Pixels, Sample
 

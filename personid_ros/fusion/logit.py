@@ -1,4 +1,4 @@
-"""A logistic model over named features."""
+"""A logistic model over named features, in plain floats: SciPy is slow on lists this short."""
 
 import math
 from collections.abc import Mapping

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from personid_ros.encoder import Encoder, unit
+from personid_ros.encoder import Encoder, means_by_owner, unit
 from personid_ros.fusion.calibration import Calibration
 from personid_ros.fusion.layer import Layer
 from personid_ros.values import LIST_LENGTH, Floats, Gallery, NBest
@@ -37,11 +37,10 @@ class Matcher:
         if templates is None or not len(templates.owners):
             return
         order = np.argsort(templates.owners, kind="stable")
-        owners, starts = np.unique(templates.owners[order], return_index=True)
-        self._people = [gallery.people[owner].person_id for owner in owners]
-        self._bounds = [*starts.tolist(), len(order)]
         self._templates = unit(self.cleaned(templates.vectors[order]))
-        self._means = unit(np.add.reduceat(self._templates, starts))
+        owners, starts, self._means = means_by_owner(templates.owners[order], self._templates)
+        self._people = [gallery.people[owner].person_id for owner in owners]
+        self._bounds = [*starts, len(order)]
 
     def rank(self, stamp: float, track: str, vector: Floats, quality: Mapping[str, float]) -> NBest:
         """The n-best list for a unit vector."""

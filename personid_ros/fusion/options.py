@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
+from personid_ros.fusion.methods import METHODS
 from personid_ros.parameter import Options, parameter
-
-METHODS = ("default", "paper", "sum", "diff0")
 
 
 @dataclass(frozen=True)
@@ -14,7 +13,7 @@ class LayerOptions(Options):
     method: str = parameter(
         "default",
         "How lists are fused: `paper` is the fusion paper's way; `sum` and `diff0` are baselines.",
-        choices=METHODS,
+        choices=tuple(METHODS),
     )
     calibration: str = parameter("", "A file from `personid calibrate`; empty for the shipped one.")
 

@@ -72,7 +72,7 @@ class SequenceFusion:
             everyone = {person: None for listed in scores for person in listed}
             scores = [dict.fromkeys(everyone, min(s.values(), default=0.0)) | s for s in scores]
         quality = formulas.weighted_sum(zip(shares, (one.quality for one in lists), strict=True))
-        blank = replace(lists[-1], hypotheses=(), quality=quality | {"Few": 1 / len(lists)})
+        blank = replace(lists[-1], hypotheses=(), quality=quality)
         winners = [nbest.hypotheses[0].person_id for nbest in lists if nbest.hypotheses]
         fused = formulas.weighted_sum(zip(shares, scores, strict=True))
         return self._layer.ranked(blank, fused, winners)

@@ -51,5 +51,4 @@ def _without_drift(signal: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def _correlation(one: NDArray[np.float64], other: NDArray[np.float64]) -> float:
-    spread = one.std() * other.std()
-    return float(((one - one.mean()) * (other - other.mean())).mean() / spread) if spread else 0.0
+    return float(np.corrcoef(one, other)[0, 1]) if one.std() * other.std() else 0.0

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from personid_ros import topics
-from personid_ros.graph.wiring import FACE_ID, STAGES, VOICE_ID
+from personid_ros.graph.wiring import FACE_ID, LEARNER_INPUTS, STAGES, VOICE_ID
 from personid_ros.parameter import Options, parameter
 from personid_ros.topics import Topic
 
@@ -85,7 +85,7 @@ PEOPLE = NodeSpec(
     "Owns the store, serves the gallery, and learns people.",
     "personid_ros.nodes.people:PeopleNode",
     PeopleOptions,
-    (topics.USER, topics.PEOPLE, topics.DIALOGUE, topics.SAMPLES, topics.RESET),
+    tuple(LEARNER_INPUTS),
     (topics.GALLERY, topics.SAMPLE_REQUEST, topics.RESET),
 )
 DEBUG_IMAGE = NodeSpec(

@@ -10,6 +10,7 @@ from personid_ros.graph.wiring import STAGES, StageSpec
 from personid_ros.parameter import Options
 from personid_ros.stage import Stage
 from personid_ros.topics import Message, Topic
+from personid_ros.values import JUMP_BACK
 
 # Nobody outlasts the longest timeout, so a longer silence is skipped, not ticked through.
 _LONGEST_SILENCE = 700.0
@@ -54,7 +55,7 @@ class Pipeline:
         published: list[Message] = []
         if self._now is not None and now > self._now + _LONGEST_SILENCE:
             published += self._tick_until(self._now + _LONGEST_SILENCE)
-        if self._now is None or not -1.0 < now - self._now <= _LONGEST_SILENCE:
+        if self._now is None or not -JUMP_BACK < now - self._now <= _LONGEST_SILENCE:
             self._due = [now + runner.spec.tick_period for runner in self._runners]
         published += self._tick_until(now)
         self._now = now

@@ -108,5 +108,13 @@ USER_MODEL = StageSpec(
     (topics.USER, topics.PEOPLE, topics.EVENTS, topics.RESET),
     tick_period=0.1,
 )
+# The learner in `people` writes to the store, so it is no stage, but it is wired like one.
+LEARNER_INPUTS: Mapping[Topic[Any], str] = {
+    topics.USER: "on_user",
+    topics.PEOPLE: "on_people",
+    topics.DIALOGUE: "on_dialogue",
+    topics.SAMPLES: "on_samples",
+    **_RESET,
+}
 
 STAGES = (FACE_ID, VOICE_ID, FACE_SEQUENCE, VOICE_SEQUENCE, MULTIMODAL_FUSION, USER_MODEL)

@@ -11,8 +11,9 @@ from rclpy.action import ActionServer, CancelResponse
 from personid_ros.nodes.convert import to_message
 from personid_ros.nodes.managed import ManagedNode
 from personid_ros.nodes.wire import ENROLL
-from personid_ros.people.attention import ADVICE
-from personid_ros.people.learning import Enrollment, Learner
+from personid_ros.people.gathering import ADVICE
+from personid_ros.people.learning import Learner
+from personid_ros.people.visit import Enrollment
 from personid_ros.values import MODALITIES
 
 _INACTIVE = "the `people` node is not active"

@@ -9,6 +9,7 @@ from personid.msg import GalleryRevision
 from personid_ros import topics
 from personid_ros.errors import InputError, PersonIdError
 from personid_ros.graph.nodes import NodeSpec, PeopleOptions
+from personid_ros.graph.wiring import LEARNER_INPUTS
 from personid_ros.nodes.convert import from_tensor, to_message, to_tensor
 from personid_ros.nodes.enroll_server import EnrollServer
 from personid_ros.nodes.managed import ManagedNode
@@ -58,7 +59,7 @@ class PeopleNode(ManagedNode):
         self._announce()
 
     def _receive(self, message: Message) -> None:
-        self.send(getattr(self._learner, learning.INPUTS[message.topic])(message.value))
+        self.send(getattr(self._learner, LEARNER_INPUTS[message.topic])(message.value))
         self._enrollments.follow()
 
     def _tick(self) -> None:

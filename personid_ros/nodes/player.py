@@ -12,12 +12,11 @@ from personid_ros.graph.nodes import CORE, NODES
 from personid_ros.graph.wiring import FACE_ID, VOICE_ID
 from personid_ros.nodes.client import Client
 from personid_ros.topics import Message, Topic
-from personid_ros.values import SAMPLE_RATE, Reset, Sound
+from personid_ros.values import JUMP_BACK, SAMPLE_RATE, Reset, Sound
 
 _SENSORS: dict[Topic[Any], str] = {topics.IMAGE: FACE_ID.name, topics.AUDIO: VOICE_ID.name}
 _INPUTS = (*_SENSORS, topics.DIALOGUE, topics.ROBOT_SPEAKING, topics.RESET)
 _MATCHING = 15.0
-_JUMP_BACK = 1.0
 _SETTLING = 0.25
 
 _logger = logging.getLogger(__name__)
@@ -61,7 +60,7 @@ class Player:
             due = value.stamp + (
                 len(value.samples) / SAMPLE_RATE if isinstance(value, Sound) else 0
             )
-            if latest is None or due < latest - _JUMP_BACK:
+            if latest is None or due < latest - JUMP_BACK:
                 if latest is not None:
                     client.publish(topics.RESET(Reset(client.now())))
                 self._heard.clear()

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any
 
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -14,16 +13,15 @@ from personid_ros.media import messages
 from personid_ros.nodes.frame_gate import PAUSE, FrameGate
 from personid_ros.nodes.managed import ManagedNode
 from personid_ros.nodes.network import SHIPPED_PROFILE
-from personid_ros.nodes.wire import qos_of
+from personid_ros.nodes.wire import message_class, qos_of
 from personid_ros.share import installed_path
 from personid_ros.topics import Message, Topic
-from personid_ros.values import SAMPLE_RATE, Reset, Sound
+from personid_ros.values import JUMP_BACK, SAMPLE_RATE, Reset, Sound
 
 _SILENCE = 5.0
 _LOOK_PERIOD = 1.0
 _MANY_LOST = 5
 _STARVED = 0.6  # seconds without a `poll`
-_JUMP_BACK = 1.0
 
 
 class SensorFeed:
@@ -94,11 +92,11 @@ class SensorFeed:
         policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
         qos = QoSProfile(depth=qos_of(self._topic).depth, reliability=policy)
         subscribe, receive = self._node.create_subscription, self._receive
-        self._subscriptions.append(subscribe(_message_class(kind), self._topic.name, receive, qos))
+        self._subscriptions.append(subscribe(message_class(kind), self._topic.name, receive, qos))
         if kind.startswith("audio_common_msgs/msg/AudioData"):
             # audio_capture describes its bytes on `audio_info`, beside the audio.
             beside = f"{self._name.rpartition('/')[0]}/audio_info"
-            info = _message_class(messages.AUDIO_INFO_TYPE)
+            info = message_class(messages.AUDIO_INFO_TYPE)
             self._subscriptions.append(subscribe(info, beside, self._describe, qos))
         self._matched = (kind, reliable)
 
@@ -113,7 +111,7 @@ class SensorFeed:
         stamp, now = messages.stamp_of(message), self._node.now()
         previous, self._stamp = self._stamp, stamp or self._stamp
         with self._node.surviving(self._topic.name):
-            if self._stamp < previous - _JUMP_BACK:
+            if self._stamp < previous - JUMP_BACK:
                 # A bag has started again, so the tracks of its last moments do not go on.
                 self._handle(topics.RESET(Reset(now)))
             if self._topic is topics.AUDIO:
@@ -162,11 +160,3 @@ class SensorFeed:
         # With no such sensor on the robot, and none asked for, silence is no news for the log.
         asked_for = self._name != self._node.resolve_topic_name(kind, only_expand=True)
         self._node.health.warn("silence", text + self._remedy(), log=asked_for or bool(others))
-
-
-def _message_class(kind: str) -> Any:
-    package, _, name = kind.split("/")
-    try:
-        return getattr(import_module(f"{package}.msg"), name)
-    except (ImportError, AttributeError) as error:
-        raise InputError(f"{kind} is not installed here: source its workspace first") from error

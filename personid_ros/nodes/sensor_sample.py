@@ -1,13 +1,14 @@
 """Takes a moment of a sensor's topic, for `personid doctor`."""
 
 from collections.abc import Iterable
-from pkgutil import resolve_name
 from typing import Any
 
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
+from personid_ros.errors import InputError
 from personid_ros.nodes.client import Client
 from personid_ros.nodes.probe import SensorTopic
+from personid_ros.nodes.wire import message_class
 
 _DEPTH = 10
 _DISCOVERY = 3.0
@@ -21,8 +22,8 @@ def sample(
     subscriptions = []
     for sensor in sensors:
         try:
-            kind = resolve_name(sensor.message_type.replace("/msg/", ".msg:"))
-        except (ImportError, AttributeError):
+            kind = message_class(sensor.message_type)
+        except InputError:
             continue
         policy = ReliabilityPolicy.RELIABLE if sensor.reliable else ReliabilityPolicy.BEST_EFFORT
         qos = QoSProfile(depth=_DEPTH, reliability=policy)

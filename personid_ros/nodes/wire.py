@@ -1,5 +1,6 @@
 """Each topic's message type and quality of service, and the names of the services."""
 
+from importlib import import_module
 from typing import Any
 
 from personid import msg, srv
@@ -7,6 +8,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Bool
 
 from personid_ros import topics
+from personid_ros.errors import InputError
 from personid_ros.nodes.convert import message_type
 from personid_ros.topics import Topic
 
@@ -45,3 +47,12 @@ def qos_of(topic: Topic[Any]) -> Any:
     if topic.latched:
         return QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     return QoSProfile(depth=_DEPTHS.get(topic, _DEPTH))
+
+
+def message_class(kind: str) -> Any:
+    """Return the class of a type such as `sensor_msgs/msg/Image`, or raise `InputError`."""
+    package, _, name = kind.split("/")
+    try:
+        return getattr(import_module(f"{package}.msg"), name)
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"{kind} is not installed here: source its workspace first") from error

@@ -44,7 +44,7 @@ class Recognizer:
         params_file: PathName | None = None,
     ) -> None:
         """Use the store at this path, or the command line's. It need not exist yet."""
-        overrides = {"face_backend": backend, "voice_backend": backend} if backend else {}
+        overrides = dict.fromkeys(("face_backend", "voice_backend"), backend or None)
         options = load_options(Path(params_file) if params_file else None, overrides)
         self.store = Store(store)
         self.user = UserId(0.0)

@@ -1,7 +1,7 @@
 """Runs recorded or staged inputs through the stages, as fast as they go."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from personid_ros.graph.pipeline import Pipeline
 from personid_ros.offline.skipped import Skipped
 from personid_ros.parameter import Options
 from personid_ros.people.store import Store
+from personid_ros.progress import Progress, quietly
 from personid_ros.topics import Message
 from personid_ros.values import SAMPLE_RATE, Sound
 
@@ -21,7 +22,7 @@ _LONGEST_TURN_GAP = 2.0
 def load_pipeline(
     store: Store,
     options: Mapping[str, Options] | None = None,
-    progress: Callable[[range], Iterable[int]] = iter,
+    progress: Progress = quietly,
 ) -> Pipeline:
     """Build the stages and give them the store's people. The store must exist."""
     if not store.path.exists():

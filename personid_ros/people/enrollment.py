@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -16,6 +16,7 @@ from personid_ros.people.names import name_key, new_encounter_id, split_name
 from personid_ros.people.screening import screen
 from personid_ros.people.selection import varied, vouched_for
 from personid_ros.people.store import ENROLLED_SAMPLES, Store
+from personid_ros.progress import Progress, quietly
 from personid_ros.values import MODALITIES, Floats, Modality, Person, Sample
 
 # The most varied of many samples would be the worst ones, so only the best few compete.
@@ -74,7 +75,7 @@ class Enroller:
         *,
         consent: Collection[Modality] = MODALITIES,
         new: bool = False,
-        progress: Callable[[range], Iterable[int]] = iter,
+        progress: Progress = quietly,
     ) -> None:
         """Keep only the modalities of `consent`.
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from personid_ros.encoder import Encoder, unit
+from personid_ros.encoder import Encoder, means_by_owner, unit
 from personid_ros.people.findings import Finding
 from personid_ros.values import Floats, Gallery
 
@@ -82,12 +82,9 @@ class Means:
     def __init__(self, gallery: Gallery, key: str) -> None:
         """Start with the people of `gallery`."""
         templates = gallery.templates[key]
-        owners, starts = np.unique(templates.owners, return_index=True)
+        owners, _, self._means = means_by_owner(templates.owners, templates.vectors)
         self._ids = [gallery.people[owner].person_id for owner in owners]
         self._rows = {person_id: row for row, person_id in enumerate(self._ids)}
-        self._means = templates.vectors
-        if self._ids:
-            self._means = unit(np.add.reduceat(templates.vectors, starts))
 
     def put(self, person_id: str, templates: Floats) -> None:
         """Note a person's templates, in place of any earlier ones."""

@@ -2,7 +2,7 @@
 
 import sqlite3
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +11,9 @@ from personid_ros.errors import InputError, StoreError
 from personid_ros.people import packing
 from personid_ros.people.database import Database
 from personid_ros.people.names import clean_name, is_person_id, name_key
-from personid_ros.people.store import Store, insert_sample, insert_template, widen_consent
+from personid_ros.people.rows import insert_sample, insert_template, widen_consent
+from personid_ros.people.store import Store
+from personid_ros.progress import Progress, quietly
 from personid_ros.values import MODALITIES, Modality, Person
 
 # Few enough that the running nodes never wait long for the lock.
@@ -34,7 +36,7 @@ def export_people(
     store: Store,
     path: Path,
     people: Sequence[Person],
-    progress: Callable[[range], Iterable[int]] = iter,
+    progress: Progress = quietly,
 ) -> None:
     """Write `people` to a new file, which appears whole or not at all."""
     if path.exists() or path.is_symlink():
@@ -51,7 +53,7 @@ def export_people(
 def import_people(
     store: Store,
     path: Path,
-    progress: Callable[[range], Iterable[int]] = iter,
+    progress: Progress = quietly,
     *,
     salvage: bool = False,
 ) -> dict[Person, str]:
@@ -85,11 +87,11 @@ def _copy(
     source: Database,
     target: Store,
     ids: Sequence[str],
-    progress: Callable[[range], Iterable[int]],
+    progress: Progress,
     skipping: _Errors = (),
 ) -> dict[str, str]:
     statuses: dict[str, str] = {}
-    for start in progress(range(0, len(ids) or 1, _PEOPLE_AT_ONCE)):
+    for start in progress(range(0, len(ids) or 1, _PEOPLE_AT_ONCE), "Copying"):
         records = []
         with source.reading() as connection:
             for person_id in ids[start : start + _PEOPLE_AT_ONCE]:

@@ -5,8 +5,10 @@ from dataclasses import replace
 import pytest
 from made_up import face, speech
 
-from personid_ros.people.learning import ALREADY_KNOWN, NOBODY, TICK_PERIOD, Enrollment, Learner
-from personid_ros.people.store import MOST_SAMPLES, Store
+from personid_ros.people.learning import NOBODY, TICK_PERIOD, Learner
+from personid_ros.people.rows import MOST_SAMPLES
+from personid_ros.people.store import Store
+from personid_ros.people.visit import ALREADY_KNOWN, Enrollment
 from personid_ros.values import Candidate, DialogueEvent, People, Presence, Reset, Samples, UserId
 
 SEEN_AND_HEARD = Presence("f1", "f1", "v1", visible=True, voice_certainty=0.99)

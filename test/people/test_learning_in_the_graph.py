@@ -7,6 +7,7 @@ import pytest
 
 from personid_ros import topics
 from personid_ros.graph.pipeline import Pipeline
+from personid_ros.graph.wiring import LEARNER_INPUTS
 from personid_ros.media.audio import read_sounds
 from personid_ros.media.video import read_frames
 from personid_ros.offline.staging.cast import read_faces, read_voice
@@ -14,8 +15,9 @@ from personid_ros.offline.staging.pictures import Camera, Figure, Look
 from personid_ros.offline.staging.sounds import Acoustics, read_ambience, recording
 from personid_ros.offline.staging.visits import Visit
 from personid_ros.people.enrollment import enroll_files
-from personid_ros.people.learning import ALREADY_KNOWN, INPUTS, Enrollment, Learner
+from personid_ros.people.learning import Learner
 from personid_ros.people.store import Store
+from personid_ros.people.visit import ALREADY_KNOWN, Enrollment
 from personid_ros.values import SAMPLE_RATE, DialogueEvent, Reset
 
 CAST = {"Jane": ("p01", "1088"), "Tom": ("p02", "163"), "Ann": ("p04", "1898")}
@@ -38,8 +40,8 @@ class Robot:
     def route(self, messages):
         for topic, value in messages:
             self.user = value if topic is topics.USER else self.user
-            if topic in INPUTS:
-                self.ask(getattr(self.learner, INPUTS[topic])(value))
+            if topic in LEARNER_INPUTS:
+                self.ask(getattr(self.learner, LEARNER_INPUTS[topic])(value))
         if self.revision != self.store.revision():
             gallery = self.store.gallery(self.pipeline.encoders)
             self.revision = gallery.revision

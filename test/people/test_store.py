@@ -12,7 +12,8 @@ from made_up import HashEncoder, face, samples_of, speech
 
 from personid_ros.errors import InputError
 from personid_ros.people import database, packing
-from personid_ros.people.store import BATCH, MOST_SAMPLES, Store, default_path
+from personid_ros.people.rows import MOST_SAMPLES
+from personid_ros.people.store import BATCH, Store, default_path
 from personid_ros.values import Sample
 
 
@@ -146,7 +147,7 @@ def test_a_rebuild_shows_progress_and_resumes_after_an_interruption(store):
     for number in range(10):
         store.add(f"P{number}", "", [face(10 * number + i, side=8) for i in range(10)])
 
-    def interrupted(samples):
+    def interrupted(samples, _description):
         assert len(samples) == 100
         yield from samples[: 2 * BATCH + 5]
         raise KeyboardInterrupt

@@ -63,7 +63,7 @@ def test_a_second_import_adds_only_what_is_new(source, target):
 def test_an_interrupted_import_resumes_and_an_interrupted_export_leaves_nothing(
     source, target, tmp_path, monkeypatch
 ):
-    def interrupted(batches):
+    def interrupted(batches, _description):
         yield batches[0]
         raise KeyboardInterrupt
 

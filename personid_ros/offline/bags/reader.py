@@ -22,11 +22,10 @@ from personid_ros.offline.bags.selection import audio_info_for, select
 from personid_ros.offline.bags.storage import LARGEST_RECORD, Channel, Record, Storage, zstd
 from personid_ros.offline.skipped import Skipped
 from personid_ros.topics import Message, Topic
-from personid_ros.values import DialogueEvent, Reset, RobotSpeech
+from personid_ros.values import JUMP_BACK, DialogueEvent, Reset, RobotSpeech
 
 _LOG = logging.getLogger(__name__)
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-_JUMP_BACK = 1.0
 _UNREADABLE = (
     *(SerdeError, zstd.ZstdError, struct.error),
     *(ValueError, IndexError, AssertionError, MemoryError),
@@ -132,10 +131,10 @@ class _Converter:
         if stamp <= 0:
             return False
         previous, self._stamps[topic] = self._stamps.get(topic, stamp), stamp
-        if stamp > previous - _JUMP_BACK:
+        if stamp > previous - JUMP_BACK:
             return False
         self._jumped_at[topic] = now
-        recent = [at for at in self._jumped_at.values() if abs(now - at) < _JUMP_BACK]
+        recent = [at for at in self._jumped_at.values() if abs(now - at) < JUMP_BACK]
         return len(recent) == len(self._stamps)
 
 

@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+from personid_ros.values import JUMP_BACK
+
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
@@ -14,7 +16,6 @@ else:
 __all__ = ["LARGEST_RECORD", "Channel", "Record", "Storage", "Survey", "zstd"]
 
 LARGEST_RECORD = 256 * 2**20
-_JUMP_BACK_NS = 10**9
 
 
 class Channel(NamedTuple):
@@ -48,7 +49,7 @@ class Survey:
     def note(self, channel: Channel, time: int) -> None:
         """Count the next message, in the order of writing."""
         self.counts[channel] += 1
-        self.looped |= time < self._latest.get(channel, time) - _JUMP_BACK_NS
+        self.looped |= time < self._latest.get(channel, time) - round(JUMP_BACK * 1e9)
         self._latest[channel] = time
 
 

@@ -11,8 +11,8 @@ from personid_ros.offline.calibration.material import Material, is_visitor
 from personid_ros.offline.calibration.nuisance import fit_nuisance
 from personid_ros.offline.calibration.regression import Row, fit_confidence, fit_evidence
 from personid_ros.offline.evaluation import trials
-from personid_ros.offline.evaluation.troupe import Progress, quietly
 from personid_ros.parameter import Options
+from personid_ros.progress import Progress, quietly
 from personid_ros.values import LIST_LENGTH, NBest
 
 # By set: its layers, and the last stage that must run to reach them.

@@ -58,8 +58,7 @@ class Act:
 
     def misnames(self, belief: UserId) -> bool:
         """Whether `belief` names someone other than the visitor."""
-        name = f"{belief.first_name} {belief.last_name}"
-        return self.who is not None and belief.status == "known" and name != self.who.name
+        return self.who is not None and belief.status == "known" and belief.name != self.who.name
 
 
 ACTS = (

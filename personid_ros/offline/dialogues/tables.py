@@ -30,6 +30,7 @@ from personid_ros.offline.dialogues.visitors import (
     Visitor,
     visitors,
 )
+from personid_ros.offline.evaluation.figures import calibration_error
 from personid_ros.offline.report import Table
 
 _WHO = {True: "known", False: "unknown"}
@@ -164,11 +165,5 @@ class _Outcomes:
     def cells(self) -> list[str]:
         rates = self._right[True], self._right[False], self._misnamed
         questions = (f"{mean:.2f}" for mean in np.mean(self._questions, axis=0))
-        return [*map(_count, rates), *questions, self._calibration_error()]
-
-    def _calibration_error(self) -> str:
-        if not self.claims:
-            return ""
-        claimed, right = np.array(self.claims).T
-        gaps, _ = np.histogram(claimed, bins=10, range=(0, 1), weights=claimed - right)
-        return f"{np.abs(gaps).sum() / len(claimed):.3f}"
+        error = calibration_error(self.claims)
+        return [*map(_count, rates), *questions, "" if error is None else f"{error:.3f}"]

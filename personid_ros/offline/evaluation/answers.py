@@ -62,6 +62,9 @@ class Result:
     layers: Mapping[str, Outcome]
 
 
+Results = dict[tuple[str, str], list[Result]]  # by method and condition
+
+
 def outcomes(
     published: Iterable[tuple[float, Message]], truth: Truth, options: Mapping[str, Options]
 ) -> dict[str, Outcome]:

@@ -12,13 +12,12 @@ from personid_ros.graph.wiring import MULTIMODAL_FUSION, USER_MODEL
 from personid_ros.offline.calibration.fitting import Fitter, with_method
 from personid_ros.offline.calibration.material import TAKES, Material
 from personid_ros.offline.evaluation import staged
-from personid_ros.offline.evaluation.answers import Result
+from personid_ros.offline.evaluation.answers import Results
 from personid_ros.offline.evaluation.studio import Studio
-from personid_ros.offline.evaluation.troupe import Progress, Troupe, quietly
+from personid_ros.offline.evaluation.troupe import Troupe
 from personid_ros.offline.staging.conditions import CONDITIONS
 from personid_ros.parameter import Options
-
-Results = dict[tuple[str, str], list[Result]]  # by method and condition
+from personid_ros.progress import Progress, quietly
 
 
 @dataclass(frozen=True)

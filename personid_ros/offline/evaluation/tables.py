@@ -1,15 +1,14 @@
 """Lays an evaluation's results out as records, tables and charts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from typing import Any
 
-from personid_ros.offline.evaluation.answers import LAYERS, Result
+from personid_ros.offline.evaluation.answers import LAYERS, Result, Results
 from personid_ros.offline.evaluation.figures import Figures, Rate, figures, guesses_of, reliability
 from personid_ros.offline.report import Chart, Section, Table
 from personid_ros.offline.roc import roc
 
-Results = Mapping[tuple[str, str], Sequence[Result]]
 _ALL = "all"
 _RATES = "Rates give the count and Wilson's 95% interval, which takes visits to be independent."
 _HEADER = (

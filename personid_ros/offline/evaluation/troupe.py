@@ -1,22 +1,16 @@
 """The people whom visits are staged with, and how they are kept apart."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from personid_ros.encoder import Encoder
 from personid_ros.errors import InputError
 from personid_ros.offline.staging import cast
 from personid_ros.offline.staging.cast import FaceSet, VoiceSet
+from personid_ros.progress import Progress, quietly
 
-Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 _FEWEST = 3  # a visitor, a second person, and someone else in the store
-
-
-def quietly(items: Sequence[Any], _description: str) -> Iterable[Any]:
-    """Show no progress."""
-    return items
 
 
 @dataclass(frozen=True)

@@ -9,35 +9,25 @@ WIDTH, HEIGHT = 400, 280
 
 
 class Axis(NamedTuple):
-    """A range with round ticks."""
+    """A range, and the values in it that are labelled."""
 
     low: float
     high: float
-    step: float
-
-    @property
-    def ticks(self) -> list[float]:
-        """The values that are labelled."""
-        count = int((self.high - self.low) / self.step + 1e-6)
-        return [round(self.low + index * self.step, 10) for index in range(count + 1)]
+    ticks: list[float]
 
     def share(self, value: float) -> float:
         """Return how far along the axis `value` is, from 0 to 1."""
         return (value - self.low) / (self.high - self.low)
 
 
-def round_step(least: float) -> float:
-    """Return the smallest of 1, 2, 5, 10, 20 and so on that is at least `least`."""
-    unit = 10.0 ** math.floor(math.log10(least))
-    return next(factor * unit for factor in (1, 2, 5, 10) if factor * unit >= least * 0.999)
+def axis_over(values: list[float], intervals: int = 6) -> Axis:
+    """Return an axis with round ticks that holds all `values`."""
+    from matplotlib.ticker import MaxNLocator
 
-
-def axis_over(values: list[float]) -> Axis:
-    """Return an axis that holds all `values`."""
     low, high = min(values, default=0.0), max(values, default=1.0)
-    step = round_step((high - low or abs(high) or 1.0) / 6)
-    first = math.floor(low / step + 1e-6)
-    return Axis(first * step, max(math.ceil(high / step - 1e-6), first + 1) * step, step)
+    locator = MaxNLocator(intervals, steps=[1, 2, 5, 10])
+    ticks = [round(float(tick), 10) for tick in locator.tick_values(low, max(high, low + 1e-3))]
+    return Axis(ticks[0], ticks[-1], ticks)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from personid_ros.offline.report.chart import Axis, round_step
+from personid_ros.offline.report.chart import axis_over
 
 _PAGE_WIDTH, _WIDEST = 1060, 30_000
 _PIXELS_A_SECOND = 12
@@ -64,10 +64,10 @@ class Timeline:
         return round(min(max(_PAGE_WIDTH, self.seconds * _PIXELS_A_SECOND), _WIDEST))
 
     @property
-    def axis(self) -> Axis:
-        """The time axis."""
-        seconds = max(self.seconds, 0.1)
-        return Axis(0.0, seconds, round_step(60 * seconds / self.width))
+    def ticks(self) -> list[float]:
+        """The times that are labelled."""
+        ticks = axis_over([0.0, max(self.seconds, 0.1)], self.width // 60).ticks
+        return [time for time in ticks if time <= self.seconds]
 
     def x(self, time: float) -> float:
         """Return where a time is drawn."""

@@ -10,7 +10,7 @@ from personid_ros.errors import InputError
 from personid_ros.offline.report.page import Section, Table
 from personid_ros.offline.report.timeline import Lane, Mark, Span, Stroke, Timeline
 from personid_ros.topics import Message, Topic
-from personid_ros.values import DialogueEvent, Frame, NBest, Turn, UserId
+from personid_ros.values import JUMP_BACK, DialogueEvent, Frame, NBest, Turn, UserId
 
 LAYERS: tuple[Topic[Any], ...] = (
     topics.FACE_SINGLE,
@@ -23,7 +23,6 @@ LAYERS: tuple[Topic[Any], ...] = (
 TRACED = (*LAYERS, topics.VOICE_TRACKS, topics.USER)
 
 _BREAK = 10.0  # seconds without a list after which a line is broken
-_JUMP_BACK = 1.0
 _THUMBNAIL = 64
 
 
@@ -62,7 +61,7 @@ class Trace:
         for now, message in inputs:
             if self._origin is None:
                 self._origin = now
-            elif now < self._now - _JUMP_BACK:
+            elif now < self._now - JUMP_BACK:
                 self._origin += now - self._now
             self._now = now
             self.note(message)
@@ -121,7 +120,7 @@ class Trace:
 
     def _note_user(self, time: float, user: UserId) -> None:
         for one in user.hypotheses:
-            self._names[one.person_id] = f"{one.first_name} {one.last_name}".strip()
+            self._names[one.person_id] = one.name
         track = user.presence.track
         if user.hypotheses and user.status != "nobody":
             self._extend("user", track, user.hypotheses[0].person_id, time, user.probability)
@@ -186,7 +185,7 @@ class Trace:
             f"{answer.start:.2f}",
             f"{answer.end:.2f}",
             user.status,
-            f"{user.first_name} {user.last_name}".strip(),
+            user.name,
             f"{user.probability:.1%}",
             f"{user.unknown_probability:.1%}",
             *(f"{value:+.1f}" for value in evidence),
@@ -199,12 +198,11 @@ def _identity(user: UserId) -> tuple[str, str, str]:
 
 
 def _label(user: UserId) -> str:
-    name = f"{user.first_name} {user.last_name}".strip()
-    return name or ("stranger" if user.status == "unknown" else user.status)
+    return user.name or ("stranger" if user.status == "unknown" else user.status)
 
 
 def _said(event: DialogueEvent) -> str:
-    return f"{event.first_name} {event.last_name}".strip() or event.person_id
+    return event.name or event.person_id
 
 
 def _thumbnail(frame: Frame, user: UserId) -> bytes | str:

@@ -2,7 +2,7 @@
 
 It needs torch, transformers, piper-tts, faker and scipy, and nothing of personid:
 
-    python personid_ros/offline/dialogues/transcribe.py
+    python scripts/transcribe_names.py
 """
 
 import csv
@@ -69,12 +69,12 @@ def say(voice: Any, text: str) -> Any:
 
 
 def main() -> None:
-    """Write the table beside this file."""
+    """Write the table into the package."""
     voices = {name: load_voice(name) for name in VOICES}
     processor = WhisperProcessor.from_pretrained("openai/whisper-tiny")
     whisper = WhisperForConditionalGeneration.from_pretrained("openai/whisper-tiny")
     rows = script()
-    path = Path(__file__).with_name("transcripts.tsv")
+    path = Path(__file__).parents[1] / "personid_ros/offline/dialogues/transcripts.tsv"
     with path.open("w", encoding="utf-8", newline="", buffering=1) as file:
         columns = ["first_name", "last_name", "voice", "way", "heard"]
         table = csv.DictWriter(

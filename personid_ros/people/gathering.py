@@ -24,11 +24,11 @@ SURELY_THEIRS = 0.9
 _ASK_EVERY = 0.5
 
 
-class Attention:
+class Gathering:
     """Stays with the person it began with, whoever becomes the user. It keeps nothing on disk."""
 
     def __init__(self, belief: UserId, modalities: Collection[Modality]) -> None:
-        """Attend to the person of `belief`, in these modalities only."""
+        """Follow the person of `belief`, in these modalities only."""
         self.belief = belief
         self.modalities = modalities
         self._latest: dict[Modality, Samples] = {}
