@@ -7,7 +7,7 @@ from personid_ros.encoder import Encoder
 from personid_ros.face.geometry import Detection
 from personid_ros.face.options import FaceOptions
 from personid_ros.models.choice import choose
-from personid_ros.values import Pixels
+from personid_ros.values import Floats, Pixels
 
 
 class FaceBackend(Encoder, Protocol):
@@ -15,6 +15,9 @@ class FaceBackend(Encoder, Protocol):
 
     def detect(self, pixels: Pixels) -> list[Detection]:
         """Find faces in an image whose sides are multiples of 32."""
+
+    def assess(self, crop: Pixels) -> tuple[Floats, float]:
+        """Return a crop's template, and how little it shows of who it is, from 0 to about 1."""
 
 
 def load_face_encoder(options: FaceOptions) -> FaceBackend:

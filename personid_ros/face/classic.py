@@ -61,6 +61,10 @@ class ClassicFaces:
         coefficients = (_DCT @ blocks @ _DCT.T)[:, :, _ROWS, _COLUMNS] * (_ROWS + _COLUMNS)
         return unit(unit(coefficients).ravel())
 
+    def assess(self, crop: Pixels) -> tuple[Floats, float]:
+        """Normalised blocks say nothing of a crop's quality."""
+        return self.encode(crop), 0.0
+
     def _fitted(self, grey: NDArray[Any], guess: Floats) -> Detection | None:
         to_patch = _TO_PATCH @ np.vstack([alignment(guess), np.array([0, 0, 1], np.float32)])
         margin = 8

@@ -17,6 +17,7 @@ from personid_ros.values import Floats, Modality, Pixels
 _STRIDES = (8, 16, 32)
 _MIN_SCORE = 0.5
 _MAX_OVERLAP = 0.3
+_CLEAR, _BLANK = 13.0, 6.0  # lengths of SFace's output
 
 
 class NeuralFaces:
@@ -52,7 +53,12 @@ class NeuralFaces:
 
     def encode(self, data: NDArray[Any]) -> Floats:
         """Embed an aligned crop."""
-        return unit(self._sface(_planes(data[:, :, ::-1]))[0][0])
+        return self.assess(data)[0]
+
+    def assess(self, crop: Pixels) -> tuple[Floats, float]:
+        """SFace's output is the shorter, the less it finds in a crop."""
+        output = self._sface(_planes(crop[:, :, ::-1]))[0][0]
+        return unit(output), max(_CLEAR - float(np.linalg.norm(output)), 0.0) / (_CLEAR - _BLANK)
 
 
 def _planes(pixels: Pixels) -> Floats:

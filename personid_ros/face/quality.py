@@ -11,7 +11,7 @@ _TURNED_AWAY = 0.6
 
 
 def measure(crop: Pixels, face: Detection) -> dict[str, float]:
-    """The fusion paper's `Image` and `Dist`, and three more; each is about 0 to 1."""
+    """The fusion paper's `Image` and `Dist`, and four more; each is about 0 to 1."""
     grey = cv2.cvtColor(crop[36:104, 24:88], cv2.COLOR_BGR2GRAY).astype(np.float32)
     mean = float(grey.mean()) + 1
     fine, coarse = (cv2.GaussianBlur(grey, (0, 0), sigma) for sigma in (1.0, 2.5))
@@ -22,6 +22,7 @@ def measure(crop: Pixels, face: Detection) -> dict[str, float]:
         "Blur": float(np.clip(1 - detail / 0.3, 0, 1)),
         "Side": min(abs(float(grey[:, :32].mean() - grey[:, 32:].mean())) / mean, 1.0),
         "Turn": turn(face),
+        "Doubt": 1 - face.score,
     }
 
 

@@ -26,6 +26,7 @@ class Track:
         self.face = face
         self.seen = self.arrived = stamp
         self.doubted_since: float | None = None
+        self.behind: Track | None = None  # whom it went out of sight next to
         self._box, self._opening = Box(), 0.0
         self._mouth = Mouth()
         self._vectors: deque[Floats] = deque(maxlen=6)
@@ -35,6 +36,7 @@ class Track:
     def follow(self, stamp: float, pixels: Pixels, face: Detection) -> None:
         """Move to `face`."""
         self.face, self.seen, self._box = face, stamp, face.box(pixels)
+        self.behind = None
         self._opening = self._mouth.opening(stamp, pixels, alignment(face.landmarks))
 
     def needs_view(self, stamp: float, pixels: Pixels, face: Detection, longest: float) -> bool:

@@ -16,6 +16,7 @@ _DOUBT = 0.19  # seconds for which a face in a track's place may look like someo
 _IN_PLACE = 0.1  # added to the similarity of the track whose place it is
 _PROFILE = 0.4  # of `same_track`: a turned head's similarity to itself
 _STILL_VISIBLE = 0.6
+_BESIDE = 1.5  # face sizes, within which one head can hide another
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,10 @@ class Tracker:
         self._prepare(stamp, pixels)
 
         followed = self._found_again(stamp, pixels)
-        missing = any(track.seen == self._stamp and track not in followed for track in self._tracks)
+        lost = [one for one in self._tracks if one.seen == self._stamp and one not in followed]
+        for track in lost:
+            track.behind = next((one for one in followed if _beside(one.face, track.face)), None)
+        missing = bool(lost or self._screens(stamp))
         fresh = self._scout.new_faces(stamp, pixels, list(followed.values()), missing=missing)
         self._stamp = stamp
 
@@ -136,7 +140,9 @@ class Tracker:
                 left.remove(candidate)
                 give(candidate, track)
         for candidate in left:
-            if not self._held(stamp, pixels, candidate):
+            # Someone who is still half hidden looks like nobody, and is no newcomer.
+            emerging = any(_beside(one.face, candidate.face) for one in self._screens(stamp))
+            if not self._held(stamp, pixels, candidate) and (candidate.in_place_of or not emerging):
                 self._tracks.append(Track(self._names.new(stamp), stamp, candidate.face))
                 give(candidate, self._tracks[-1])
         return views
@@ -163,8 +169,17 @@ class Tracker:
         return [
             track
             for track in self._tracks
-            if now - track.seen <= self._options.face_timeout and track.seen >= newest
+            if now - track.seen <= self._options.face_timeout
+            and (track.seen >= newest or (track.behind and track.behind.seen >= newest))
         ]
+
+    def _screens(self, now: float) -> list[Track]:
+        """The people whom someone present is hidden behind."""
+        return [track.behind for track in self._present(now) if track.behind]
 
     def _report(self, stamp: float) -> FaceTracks:
         return FaceTracks(stamp, tuple(track.report(stamp) for track in self._present(stamp)))
+
+
+def _beside(one: Detection, other: Detection) -> bool:
+    return one.distance(other) < _BESIDE

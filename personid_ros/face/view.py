@@ -24,5 +24,6 @@ class View:
 def view_of(backend: FaceBackend, pixels: Pixels, face: Detection) -> View:
     """Align and embed `face`."""
     crop = aligned_crop(pixels, alignment(face.landmarks))
-    sample = Sample("face", crop, backend.key, backend.encode(crop))
-    return View(sample, quality.measure(crop, face))
+    vector, faint = backend.assess(crop)
+    sample = Sample("face", crop, backend.key, vector)
+    return View(sample, quality.measure(crop, face) | {"Faint": faint})

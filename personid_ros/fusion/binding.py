@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from personid_ros.fusion.logit import log_sum
+from personid_ros.fusion.logit import log_odds, log_sum
 from personid_ros.fusion.open_set import Population
 from personid_ros.fusion.synchrony import mouth_evidence, movement
 from personid_ros.values import FaceTrack, NBest, Turn
@@ -13,11 +13,13 @@ from personid_ros.values import FaceTrack, NBest, Turn
 # Log odds against someone off camera, before any evidence.
 _IN_VIEW = 3.5
 _CAME_LATER = -1.5  # for a face that missed the turn, which only agreement on identity can bind
-# How far a voice may speak against a recognised face and still be given its name. Noise and
-# short turns garble a voice more often than someone else speaks.
-_NOISE_SLACK, _SHORT_SLACK = 8.0, 15.0
-_SLACK = {"neural": 1.0, "classic": -1.5}  # the classic voice seldom rules anyone out
-_IN_COMPANY = 4.0  # less slack where another face could be the speaker's
+# The evidence that a voice needs to be given a recognised face's name. It is lower for speech
+# that is garbled more often than it is someone else's, and for a mouth that moved in time.
+_TO_LEND = 4.0
+_IN_COMPANY = 1.0  # more, where another face could be the speaker's
+_ALLOWANCES = {"Noise": 14.0, "Narrow": 3.0}
+_SHORT_ALLOWANCE, _MOUTH_ALLOWANCE = 30.0, 2.0
+_STIRRING = 1.0  # the evidence that a mouth can get by chance
 _LONG_ENOUGH = 0.38  # `Short`, at 1.6 s
 _FLEETING = 3.0  # times the log share of the turn that a face was seen for, against the others
 _CARRIED_OVER = 0.5  # of the mouth's evidence from earlier turns
@@ -25,11 +27,15 @@ _CARRIED_OVER = 0.5  # of the mouth's evidence from earlier turns
 
 @dataclass
 class Face:
-    """What fusion knows of a face track, which was last reported at `listed`."""
+    """What fusion knows of a face track, which was last reported at `listed`.
+
+    `spoke` is when a voice that has since ended last came from this face's place.
+    """
 
     report: FaceTrack
     arrived: float
     listed: float
+    spoke: float | None = None
     mouth: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=300))
 
     def movement(self) -> float:
@@ -72,21 +78,21 @@ def bind(
         prior = _IN_VIEW + voice.mouths[track] if track in voice.mouths else _CAME_LATER
         nearness = math.log(max(face.report.box.width / widths, 1e-3))
         odds[track] = prior + nearness + population.agreement(seen, heard)
-        limit = _fit_to_lend(seen, heard, population) + voice.mouths.get(track, 0.0)
+        limit = _fit_to_lend(seen, heard, population, voice.mouths.get(track, 0.0))
         odds[track] = min(odds[track], limit - _IN_COMPANY * (len(faces) > 1))
     voice.owner = max(odds, key=odds.__getitem__)
     voice.certainty = math.exp(odds[voice.owner] - log_sum(list(odds.values())))
 
 
-def _fit_to_lend(seen: NBest, heard: NBest, population: Population) -> float:
+def _fit_to_lend(seen: NBest, heard: NBest, population: Population, mouth: float) -> float:
     """Being in view is not enough for a recognised face, because a mistake is a wrong name."""
     if seen.confidence < 0.5 or not population.has_voice(seen.hypotheses[0].person_id):
         return math.inf
     voices = {one.person_id: one.voice for one in heard.hypotheses}
-    short = max(heard.quality.get("Short", 0.0) - _LONG_ENOUGH, 0.0)
-    slack = (
-        _SLACK[heard.backend]
-        + _NOISE_SLACK * heard.quality.get("Noise", 0.0)
-        + _SHORT_SLACK * short
+    allowance = (
+        log_odds(_ALLOWANCES, heard.quality)
+        + _SHORT_ALLOWANCE * max(heard.quality.get("Short", 0.0) - _LONG_ENOUGH, 0.0)
+        + min(mouth, 0.0)
+        + _MOUTH_ALLOWANCE * max(mouth - _STIRRING, 0.0)
     )
-    return voices.get(seen.hypotheses[0].person_id, heard.voice_rest) + slack
+    return voices.get(seen.hypotheses[0].person_id, heard.voice_rest) + allowance - _TO_LEND

@@ -15,6 +15,8 @@ from personid_ros.values import LIST_LENGTH, Hypothesis, NBest
 _OUTLIERS = {"face": 1e-4, "voice": 1e-3}
 _PROFILE = (0.4, 0.7)  # over this range of `Turn`, a mismatch stops counting against anyone
 _SUREST = 12.0
+# Gauss-Hermite points and weights, to average over the unlisted people's scores.
+_NORMAL = ((-2.334, 0.0459), (-0.742, 0.4541), (0.742, 0.4541), (2.334, 0.0459))
 
 
 class Layer:
@@ -59,13 +61,23 @@ class Layer:
     def _evidence(self, blank: NBest, scores: list[float]) -> list[float]:
         """For each score, and last for the average person who is not listed."""
         coefficients = self._calibration[blank.backend].evidence.get(self._name, {})
-        offset = log_odds(coefficients, {**blank.quality, "Score": 0.0})
-        slope = log_odds(coefficients, {**blank.quality, "Score": 1.0}) - offset
-        rest = 0.0
+        quality = dict(blank.quality)
+        evidence = [log_odds(coefficients, quality | score_features(s)) for s in scores]
+        rest = log_odds(coefficients, quality | score_features(0.0))
         if blank.enrolled > len(scores) > 0:
-            # The mean of a log-normal ratio, for scores that are spread normally.
             mean, spread = blank.quality["RestMean"], blank.quality["RestSpread"]
-            rest = min(mean + slope * spread**2 / 2, scores[-1])
+            typical = [(min(mean + x * spread, scores[-1]), share) for x, share in _NORMAL]
+            rest = log_sum(
+                [
+                    math.log(share) + log_odds(coefficients, quality | score_features(score))
+                    for score, share in typical
+                ]
+            )
         turned = (blank.quality.get("Turn", 0.0) - _PROFILE[0]) / (_PROFILE[1] - _PROFILE[0])
         floor = math.log(_OUTLIERS[self._name.split("/")[0]]) * (1 - min(max(turned, 0.0), 1.0))
-        return [log_sum([offset + slope * score, floor]) for score in (*scores, rest)]
+        return [log_sum([value, floor]) for value in (*evidence, rest)]
+
+
+def score_features(score: float) -> dict[str, float]:
+    """`High` lets evidence rise faster than the score, as strangers' scores thin out."""
+    return {"Score": score, "High": max(score, 0.0) ** 2}

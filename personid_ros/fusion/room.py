@@ -1,5 +1,6 @@
 """Keeps account of who is present, from face tracks, turns and their lists."""
 
+import math
 from collections.abc import Iterator
 
 from personid_ros.fusion.binding import Face, Voice, bind
@@ -7,7 +8,8 @@ from personid_ros.fusion.open_set import Population
 from personid_ros.values import TRACK_MEMORY, FaceTracks, NBest, Presence, Turn
 
 _FACES_STALE = 1.5  # face_id reports at least twice a second while it lives
-_SETTLING = 0.5  # faces that all arrived this long after a voice fell silent take over from it
+_SETTLING = 0.5  # a face that fills an empty view this long after a voice fell silent takes over
+_EMPTY_AFTER = 0.45  # seconds with no face visible
 _MOST_WAITING = 3  # voice timeouts for which a talking robot keeps its listener present
 
 
@@ -22,6 +24,7 @@ class Room:
         self.voices: dict[str, Voice] = {}
         self.lists: dict[str, NBest] = {}
         self._in_view: list[str] = []
+        self._filled = self._seen = -math.inf  # when the view last filled, and last had a face
 
     def see(self, tracks: FaceTracks) -> bool:
         """Take the latest face tracks, and say whether anyone came or went."""
@@ -30,7 +33,13 @@ class Room:
             face.report, face.listed = report, tracks.stamp
             if report.visible:
                 face.mouth.append((tracks.stamp, report.mouth))
+        if any(report.visible for report in tracks.faces):
+            if not 0 <= tracks.stamp - self._seen < _EMPTY_AFTER:
+                self._filled = tracks.stamp
+            self._seen = tracks.stamp
         before, self._in_view = self._in_view, [report.track for report in tracks.faces]
+        if before != self._in_view:
+            self._hand_over(before)
         return before != self._in_view
 
     def hear(self, turn: Turn) -> None:
@@ -85,17 +94,32 @@ class Room:
     def people(self) -> list[Presence]:
         """Each face, with its voice, and each voice off camera."""
         people = [self._person(track) for track in self._in_view]
-        first = min((self.faces[track].arrived for track in self._in_view), default=float("-inf"))
+        filled = self._filled if people else -math.inf
         return people + [
             Presence(track, voice_track=track, voice_certainty=voice.certainty)
             for track, voice in self._heard()
-            if not voice.owner and first < voice.turn.stamp + _SETTLING
+            if not voice.owner and filled < voice.turn.stamp + _SETTLING
         ]
 
     def last_spoke(self) -> dict[str, float]:
         """When each person's latest turn ended."""
         by_time = sorted(self._heard(), key=lambda item: item[1].turn.stamp)
-        return {voice.owner or track: voice.turn.stamp for track, voice in by_time}
+        places = {track: face.spoke for track, face in self.faces.items() if face.spoke is not None}
+        return places | {voice.owner or track: voice.turn.stamp for track, voice in by_time}
+
+    def _hand_over(self, before: list[str]) -> None:
+        """Keep the attention on a speaker's place when their track breaks off, but no evidence.
+
+        Otherwise a tracker's slip would make a silent bystander the user.
+        """
+        last_spoke = self.last_spoke()
+        for track in before:
+            if track not in self._in_view and track in last_spoke:
+                gone = self.faces[track]
+                gone.spoke = last_spoke[track]
+                for face in (self.faces[new] for new in self._in_view if new not in before):
+                    if gone.report.box.holds_centre_of(face.report.box):
+                        face.spoke = gone.spoke
 
     def _heard(self) -> Iterator[tuple[str, Voice]]:
         return ((track, voice) for track, voice in self.voices.items() if track in self.lists)

@@ -32,7 +32,8 @@ _MOST_SPEAKERS = 8
 _ECHO = 0.3  # seconds for which the robot's voice rings on
 _AUDIO_STOPPED = 1.0
 _REPEAT = 1.0
-_BACKS, _RULES_OUT = 3.0, -2.0
+_BACKS, _LEANS, _RULES_OUT = 3.0, 0.5, -2.0  # evidence
+_IF_AGREED = 0.3  # of the similarity that one speaker needs otherwise
 
 
 class VoiceId:
@@ -123,8 +124,9 @@ class VoiceId:
         single = self._rank(alone)
         alike = {one: alone.similarity(one, self._matcher.cleaned) for one in self._speakers}
         for speaker in sorted(alike, key=alike.__getitem__)[-1:]:
-            close = alike[speaker] >= self.encoder.same_track
-            if close and not _disagree(self._rank(speaker), single):
+            earlier = self._rank(speaker)
+            needed = self.encoder.same_track * (_IF_AGREED if _agree(earlier, single) else 1.0)
+            if alike[speaker] >= needed and not _disagree(earlier, single):
                 return speaker, single
         return Speaker(self._names.new(utterance.turn.start), self._longest), single
 
@@ -134,6 +136,14 @@ class VoiceId:
 
     def _report(self, speaker: Speaker) -> list[Message]:
         return [topics.VOICE_TRACKS(speaker.turn), topics.VOICE_TURN(self._rank(speaker))]
+
+
+def _agree(one: NBest, other: NBest) -> bool:
+    """Whether both lists lean towards the same person."""
+    return any(
+        first.person_id == second.person_id and min(first.voice, second.voice) > _LEANS
+        for first, second in zip(one.hypotheses[:1], other.hypotheses[:1], strict=False)
+    )
 
 
 def _disagree(one: NBest, other: NBest) -> bool:

@@ -16,6 +16,7 @@ _STARTS_AT, _GOES_ON_AT = 0.25, 0.1
 # chunk is `_CERTAIN`, or the last few seconds hold as much activity as `_ENOUGH` certain chunks.
 _CERTAIN, _ENOUGH, _FADING = 0.98, 12.0, 0.994
 _HELD_FOR = 4.0
+_HUSHED = 1e-3  # of a turn's loudest power: the detector lingers on after that
 _LEAD_IN = 4  # chunks: the detector fires a little after the first sound
 _ANNOUNCE_EVERY = 8
 
@@ -58,7 +59,7 @@ class TurnFinder:
         self._chunks: list[Floats] = []
         self._in_turn = False
         self._pause = 0
-        self._credit = 0.0
+        self._credit = self._loudest = 0.0
         self._sure = False
         self._held: list[Speech] = []
 
@@ -85,7 +86,10 @@ class TurnFinder:
         activity = self._activity(chunk)
         self._credit = self._credit * _FADING + activity**2
         self._sure = (self._sure and self._in_turn) or activity > _CERTAIN or self._credit > _ENOUGH
-        voiced = activity > (_GOES_ON_AT if self._in_turn else _STARTS_AT)
+        power = float(chunk @ chunk)
+        self._loudest = max(power, self._loudest if self._in_turn else 0.0)
+        threshold = _GOES_ON_AT if self._in_turn else _STARTS_AT
+        voiced = activity > threshold and power >= _HUSHED * self._loudest
         if not self._in_turn:
             if not voiced:
                 self._before.append(chunk)

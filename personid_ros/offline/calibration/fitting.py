@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from personid_ros.fusion.calibration import Fit
+from personid_ros.fusion.layer import score_features
 from personid_ros.fusion.methods import LAYERS, METHODS, PAPER_WINDOW
 from personid_ros.graph import wiring
 from personid_ros.offline.calibration.material import Material, is_visitor
@@ -21,8 +22,8 @@ SETS = {
     3: (LAYERS[2:4], wiring.VOICE_SEQUENCE),
     4: (LAYERS[4:], wiring.MULTIMODAL_FUSION),
 }
-_FACE = ("Score", "Dist", "Blur", "Nuisance")
-_VOICE = ("Score", "Short", "Noise")
+_FACE = ("Score", "High", "Faint", "Doubt", "Dist", "Blur", "Nuisance")
+_VOICE = ("Score", "High", "Short", "Noise")
 _EVIDENCE_TERMS = dict(zip(LAYERS, (_FACE, _VOICE, _FACE, _VOICE), strict=False))
 # A longer store would list only its likeliest strangers.
 _EVIDENCE_STORES = (LIST_LENGTH,) * 6
@@ -75,8 +76,13 @@ class Fitter:
                 number, list(pairs), "default", _EVIDENCE_STORES
             ).items():
                 pairs[layer] += _pairs(lists)
+        classic = self._material.studio.tracker.encoder.backend == "classic"
         for layer, terms in _EVIDENCE_TERMS.items():
-            self.fit.evidence[layer] = fit_evidence(pairs[layer], terms)
+            fitted = fit_evidence(pairs[layer], terms)
+            # A better score must never count less, and classic strangers' scores thin out slowly.
+            if classic or min(fitted["Score"], fitted["High"]) < 0:
+                fitted = fit_evidence(pairs[layer], [term for term in terms if term != "High"])
+            self.fit.evidence[layer] = fitted
 
     def _lists(
         self, number: int, layers: Sequence[str], method: str, sizes: Sequence[int]
@@ -100,7 +106,7 @@ class Fitter:
 
 def _pairs(lists: Sequence[NBest]) -> list[Row]:
     return [
-        ({**nbest.quality, "Score": one.score}, is_visitor(one.person_id))
+        ({**nbest.quality, **score_features(one.score)}, is_visitor(one.person_id))
         for nbest in lists
         for one in nbest.hypotheses
     ]

@@ -30,6 +30,8 @@ LOOKS = (
     Look(sizes=(90, 160), blur=3.0),
     Look(sizes=(60, 140), light=0.5, grain=12.0),
     Look(sizes=(30, 50)),
+    Look(sizes=(30, 55), light=0.35, blur=1.1, grain=4.0, side_light=True, covered=True),
+    Look(sizes=(35, 70), light=0.35, blur=1.1, grain=5.0, side_light=True),
 )
 SOUNDS = (
     Acoustics(turn=(1.0, 2.0)),
@@ -41,7 +43,7 @@ SOUNDS = (
     Acoustics(turn=(1.0, 2.0), pitch=1.08, tilt=0.6),
     Acoustics(snr=(20, 40), reverberant=True, turn=(1.0, 2.0)),
 )
-_HOPELESS = (LOOKS[5], SOUNDS[5])  # nobody is enrolled like this
+_HOPELESS = (LOOKS[5], *LOOKS[9:], SOUNDS[5])  # nobody is enrolled like this
 _FILM_SECONDS, _ENROLMENT_FILM, _TAPE_SECONDS = 1.6, 0.2, 7.0
 _SET_1 = 1_000_000  # take numbers start at the set's number times this
 _STAGED_ENROLMENTS = 0.3

@@ -20,7 +20,7 @@ ENROLLED_PHOTOS = 3
 ENROLLED_SECONDS = 10
 _SIDE_LIT = 0.45
 _WHOLE_HEAD = 1.1
-_SHORTEST_TEST = 3 * SAMPLE_RATE
+_SHORTEST_TEST = 2 * SAMPLE_RATE
 _HEAD = 0.85  # face sizes from a face's centre to the edge of its cut-out
 
 
