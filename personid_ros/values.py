@@ -122,11 +122,6 @@ class Box:
     width: float = 0.0
     height: float = 0.0
 
-    def holds_centre_of(self, other: Box) -> bool:
-        """Whether the middle of `other` lies in this box."""
-        x, y = other.x + other.width / 2 - self.x, other.y + other.height / 2 - self.y
-        return 0 <= x <= self.width and 0 <= y <= self.height
-
 
 @dataclass(frozen=True)
 class FaceTrack:

@@ -13,6 +13,10 @@ from personid_ros.values import Floats, Pixels
 class FaceBackend(Encoder, Protocol):
     """A detector and an encoder of aligned crops."""
 
+    @property
+    def needs_even_light(self) -> bool:
+        """Whether `detect` does better on an image whose lighting has been evened out."""
+
     def detect(self, pixels: Pixels) -> list[Detection]:
         """Find faces in an image whose sides are multiples of 32."""
 

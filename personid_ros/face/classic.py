@@ -35,6 +35,7 @@ class ClassicFaces:
     key = "block-dct-1"
     same_setting = 0.1
     same_track = 0.62
+    needs_even_light = False
 
     def __init__(self) -> None:
         """Load scikit-image's cascade into OpenCV, which runs it four times as fast."""

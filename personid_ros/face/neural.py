@@ -28,6 +28,7 @@ class NeuralFaces:
     key = "sface-2021dec"
     same_setting = 0.1
     same_track = 0.5
+    needs_even_light = True
 
     def __init__(self, options: RuntimeOptions) -> None:
         """Load both models, or raise `ModelError`."""

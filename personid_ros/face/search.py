@@ -12,9 +12,9 @@ _QUICK_SIDE = 320
 _THOROUGH_SIDES = (640, 960)
 _WINDOW = 128
 _FACE_IN_WINDOW = 72
-_SAME_PLACE = 0.35
+_SAME_PLACE, _SAME_HEAD = 0.35, 1.1
 _SMALLEST = 24
-_SURE, _SURE_ALONE = 0.65, 0.75
+_SURE, _SURE_ALONE, _SURE_ON_A_HEAD = 0.65, 0.75, 0.82
 _DARKEST, _DIM, _MID_GREY = 12, 75, 115  # grey levels
 _LIGHT_SPREAD = 16  # pixels
 
@@ -48,14 +48,17 @@ def confirmed(
         if face.size >= _SMALLEST and is_apart(face, [*seen, *fresh]):
             closer = near(backend, pixels, face)
             best = closer if closer and closer.score >= _SURE else face
-            if best.score >= (_SURE if closer else _SURE_ALONE) and is_apart(best, [*seen, *fresh]):
+            needed = _SURE if closer else _SURE_ALONE
+            if not is_apart(best, [*seen, *fresh], _SAME_HEAD):  # it may be a chin or an ear
+                needed = _SURE_ON_A_HEAD
+            if best.score >= needed and is_apart(best, [*seen, *fresh]):
                 fresh.append(best)
     return sorted(fresh, key=lambda face: -face.size)
 
 
-def is_apart(face: Detection, others: list[Detection]) -> bool:
+def is_apart(face: Detection, others: list[Detection], distance: float = _SAME_PLACE) -> bool:
     """Whether `face` is not just one of `others` found again."""
-    return all(face.distance(other) > _SAME_PLACE for other in others)
+    return all(face.distance(other) > distance for other in others)
 
 
 def _whole(backend: FaceBackend, pixels: Pixels, side: int) -> list[Detection]:
@@ -63,7 +66,7 @@ def _whole(backend: FaceBackend, pixels: Pixels, side: int) -> list[Detection]:
     scale = min(1.0, side / max(pixels.shape[:2]))
     size = max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale))
     small = np.asarray(cv2.resize(pixels, size), np.uint8)
-    if small[::8, ::8].mean() < _DIM:
+    if backend.needs_even_light and small[::8, ::8].mean() < _DIM:
         small = _evenly_lit(small)
     padded = cv2.copyMakeBorder(small, 0, -size[1] % 32, 0, -size[0] % 32, cv2.BORDER_CONSTANT)
     return [face.moved(1 / scale, 0, 0) for face in backend.detect(np.asarray(padded, np.uint8))]
@@ -76,7 +79,9 @@ def _around(
     left, top = x - _WINDOW / 2 / scale, y - _WINDOW / 2 / scale
     transform = np.array([[scale, 0, -left * scale], [0, scale, -top * scale]])
     window = np.asarray(cv2.warpAffine(pixels, transform, (_WINDOW, _WINDOW)), np.uint8)
-    return [face.moved(1 / scale, left, top) for face in backend.detect(_evenly_lit(window))]
+    if backend.needs_even_light:
+        window = _evenly_lit(window)
+    return [face.moved(1 / scale, left, top) for face in backend.detect(window)]
 
 
 def _evenly_lit(pixels: Pixels) -> Pixels:

@@ -11,9 +11,11 @@ from personid_ros.face.mouth import Mouth
 from personid_ros.face.view import View
 from personid_ros.values import Box, FaceTrack, Floats, Pixels
 
-_SAME_LOOK = 0.88
+_SAME_LOOK, _UNCHANGED = 0.88, 0.94  # two people reach 0.9 at best when shifted to fit
 _FIRST_INTERVAL = 0.09
 _SURPRISE = 0.75  # a view less like the track than this brings the next ones forward
+_GLIMPSE_SIDE, _GLIMPSE_DRIFT = 36, 10
+_INNER = np.s_[5:-5, 5:-5]  # of a glimpse: its filters are wrong at the edge
 _GLIMPSE_CORNER = np.array([[0, 0, 20], [0, 0, 28]], np.float32)
 
 
@@ -45,7 +47,14 @@ class Track:
             return True
         if stamp - self._embedded >= min(self._interval, longest):
             return True
-        return float(_glimpse(pixels, face) @ self._glimpse) < _SAME_LOOK
+        return _best_match(_glimpse(pixels, face), self._glimpse) < _SAME_LOOK
+
+    def is_unchanged(self, pixels: Pixels) -> bool:
+        """Whether the image still shows what the last view did, wherever the landmarks now lie."""
+        if self._glimpse is None:
+            return False
+        around = _glimpse(pixels, self.face, _GLIMPSE_DRIFT)
+        return _best_match(around, self._glimpse[_INNER]) >= _UNCHANGED
 
     def similarity(self, view: View) -> float:
         """How like this track's recent views `view` is."""
@@ -69,8 +78,14 @@ class Track:
         return FaceTrack(self.name, self._box, visible, self._opening if visible else 0.0)
 
 
-def _glimpse(pixels: Pixels, face: Detection) -> Floats:
+def _glimpse(pixels: Pixels, face: Detection, margin: int = 0) -> Floats:
     """A band-passed thumbnail: a hundredth of an embedding's cost, and enough to see a swap."""
-    patch = cv2.warpAffine(pixels, (alignment(face.landmarks) - _GLIMPSE_CORNER) * 0.5, (36, 36))
+    transform = (alignment(face.landmarks) - _GLIMPSE_CORNER) * 0.5
+    transform[:, 2] += margin
+    patch = cv2.warpAffine(pixels, transform, (_GLIMPSE_SIDE + 2 * margin,) * 2)
     grey = cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY).astype(np.float32)
-    return unit((cv2.GaussianBlur(grey, (0, 0), 1.3) - cv2.GaussianBlur(grey, (0, 0), 4)).ravel())
+    return np.asarray(cv2.GaussianBlur(grey, (0, 0), 1.3) - cv2.GaussianBlur(grey, (0, 0), 4))
+
+
+def _best_match(within: Floats, glimpse: Floats) -> float:
+    return float(cv2.matchTemplate(within, glimpse, cv2.TM_CCORR_NORMED).max())

@@ -130,10 +130,10 @@ class Tracker:
             views[track.name] = candidate.view
 
         matches = [
-            (similarity + _IN_PLACE * (track is candidate.in_place_of), candidate, track)
+            (fit, candidate, track)
             for candidate in left
             for track in self._tracks
-            if (similarity := track.similarity(candidate.view)) >= self.encoder.same_track
+            if (fit := self._fit(pixels, candidate, track))
         ]
         for _, candidate, track in sorted(matches, key=lambda match: -match[0]):
             if candidate in left and track.seen != stamp:
@@ -146,6 +146,14 @@ class Tracker:
                 self._tracks.append(Track(self._names.new(stamp), stamp, candidate.face))
                 give(candidate, self._tracks[-1])
         return views
+
+    def _fit(self, pixels: Pixels, candidate: _Candidate, track: Track) -> float:
+        """How well a face suits a track; zero if it is someone else's."""
+        similarity, in_place = track.similarity(candidate.view), track is candidate.in_place_of
+        if similarity >= self.encoder.same_track:
+            return similarity + _IN_PLACE * in_place
+        # Landmarks that slip make a face unlike itself.
+        return self.encoder.same_track if in_place and track.is_unchanged(pixels) else 0.0
 
     def _held(self, stamp: float, pixels: Pixels, candidate: _Candidate) -> bool:
         """Keep a track on an unlike face for a moment, or while its head is turned."""

@@ -13,10 +13,13 @@ from personid_ros.values import FaceTrack, NBest, Turn
 # Log odds against someone off camera, before any evidence.
 _IN_VIEW = 3.5
 _CAME_LATER = -1.5  # for a face that missed the turn, which only agreement on identity can bind
-# The evidence that a voice needs to be given a recognised face's name. It is lower for speech
-# that is garbled more often than it is someone else's, and for a mouth that moved in time.
-_TO_LEND = 4.0
-_IN_COMPANY = 1.0  # more, where another face could be the speaker's
+# The score that a voice needs to be given a recognised face's name. About one stranger in 200
+# reaches it, whatever the calibration.
+_TO_LEND = {"neural": 0.35, "classic": 0.25}
+_ODDS_PER_SCORE = 22.0
+_IN_COMPANY = 1.0  # less log odds, where another face could be the speaker's
+# More log odds for speech that is garbled more often than it is someone else's, and for a mouth
+# that moved in time.
 _ALLOWANCES = {"Noise": 14.0, "Narrow": 3.0}
 _SHORT_ALLOWANCE, _MOUTH_ALLOWANCE = 30.0, 2.0
 _STIRRING = 1.0  # the evidence that a mouth can get by chance
@@ -29,7 +32,7 @@ _CARRIED_OVER = 0.5  # of the mouth's evidence from earlier turns
 class Face:
     """What fusion knows of a face track, which was last reported at `listed`.
 
-    `spoke` is when a voice that has since ended last came from this face's place.
+    `spoke` is when a voice that has since ended last came from it, or from one it displaced.
     """
 
     report: FaceTrack
@@ -88,11 +91,14 @@ def _fit_to_lend(seen: NBest, heard: NBest, population: Population, mouth: float
     """Being in view is not enough for a recognised face, because a mistake is a wrong name."""
     if seen.confidence < 0.5 or not population.has_voice(seen.hypotheses[0].person_id):
         return math.inf
-    voices = {one.person_id: one.voice for one in heard.hypotheses}
+    if not any(one.voice for one in heard.hypotheses):  # the paper's lists carry no evidence
+        return math.inf
+    scores = {one.person_id: one.score for one in heard.hypotheses}
+    score = scores.get(seen.hypotheses[0].person_id, min(*scores.values(), 0.0))
     allowance = (
         log_odds(_ALLOWANCES, heard.quality)
         + _SHORT_ALLOWANCE * max(heard.quality.get("Short", 0.0) - _LONG_ENOUGH, 0.0)
         + min(mouth, 0.0)
         + _MOUTH_ALLOWANCE * max(mouth - _STIRRING, 0.0)
     )
-    return voices.get(seen.hypotheses[0].person_id, heard.voice_rest) + allowance - _TO_LEND
+    return _ODDS_PER_SCORE * (score - _TO_LEND[heard.backend]) + allowance

@@ -108,18 +108,16 @@ class Room:
         return places | {voice.owner or track: voice.turn.stamp for track, voice in by_time}
 
     def _hand_over(self, before: list[str]) -> None:
-        """Keep the attention on a speaker's place when their track breaks off, but no evidence.
+        """When a newcomer displaces a speaker, they get the attention, but none of the evidence.
 
-        Otherwise a tracker's slip would make a silent bystander the user.
+        Otherwise a slip of the tracker would make a silent bystander the user.
         """
         last_spoke = self.last_spoke()
-        for track in before:
-            if track not in self._in_view and track in last_spoke:
-                gone = self.faces[track]
-                gone.spoke = last_spoke[track]
-                for face in (self.faces[new] for new in self._in_view if new not in before):
-                    if gone.report.box.holds_centre_of(face.report.box):
-                        face.spoke = gone.spoke
+        newcomers = [track for track in self._in_view if track not in before]
+        for gone in before:
+            if gone not in self._in_view and gone in last_spoke:
+                for track in (gone, *newcomers):
+                    self.faces[track].spoke = last_spoke[gone]
 
     def _heard(self) -> Iterator[tuple[str, Voice]]:
         return ((track, voice) for track, voice in self.voices.items() if track in self.lists)

@@ -8,7 +8,7 @@ import numpy as np
 from personid_ros.values import SAMPLE_RATE, Floats, Sound
 from personid_ros.voice.activity import CHUNK, Activity
 
-SHORTEST = 0.5
+SHORTEST = 0.62  # seconds: half a second of speech, and the lead-in
 _STEP = CHUNK / SAMPLE_RATE
 BIN = SAMPLE_RATE / CHUNK
 _STARTS_AT, _GOES_ON_AT = 0.25, 0.1

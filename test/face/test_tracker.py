@@ -1,11 +1,16 @@
 """Identity stays with the person, through the whole graph."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 from players import Robot
 
 from personid_ros import topics
+from personid_ros.face.backends import load_face_encoder
+from personid_ros.face.options import FaceOptions
+from personid_ros.face.tracker import Tracker
 from personid_ros.values import SampleRequest
 
 pytestmark = pytest.mark.usefixtures("neural")
@@ -100,3 +105,28 @@ def test_a_settled_face_is_seldom_embedded(shared):
     robot = Robot(shared)
     robot.play(robot.visit(8, [robot.figure(0)]).messages(rate=30))
     assert 2 <= len(robot.on(topics.FACE_SINGLE, 3)) <= 8
+
+
+def test_a_speaker_stays_the_user_while_someone_passes_in_front(shared):
+    robot = Robot(shared)
+    figures = [
+        robot.figure(0, end=7, places=(0.25, 0.75), size=110),
+        robot.figure(1, end=7, places=(0.75, 0.25), size=110),
+    ]
+    robot.play(robot.visit(6, figures, [(0, 0.2, 1.7)]).messages())
+    assert not all(face.visible for one in robot.on(topics.FACE_TRACKS) for face in one.faces)
+    assert robot.users(2.4) == {"p0"}
+
+
+def test_landmarks_that_slip_do_not_end_a_track(shared):
+    backend = load_face_encoder(FaceOptions(face_backend="classic"))
+    detect, tracker, tracks = backend.detect, Tracker(backend, FaceOptions()), set()
+
+    def slipped(pixels):
+        return [replace(face, landmarks=face.landmarks + 4) for face in detect(pixels)]
+
+    robot = Robot(shared)
+    for frame in robot.visit(2, [robot.figure(0)]).frames():
+        backend.detect = slipped if frame.stamp >= 1 else detect
+        tracks |= {face.track for face in tracker.see(frame).tracks.faces}
+    assert len(tracks) == 1

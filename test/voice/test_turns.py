@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from players import studio, troupe
 
 from personid_ros.media.audio import read_recording
+from personid_ros.offline.staging.sounds import Acoustics, excerpt, recording
 from personid_ros.values import SAMPLE_RATE, Sound
 from personid_ros.voice.turns import TurnFinder
 
@@ -42,3 +44,25 @@ def test_a_gap_in_the_audio_ends_the_turn(shared):
     (turn,) = finder.hear(Sound(10, np.zeros(512, np.float32)))
     assert turn.finished
     assert turn.end <= 2
+
+
+def pieces_in(samples):
+    finder = TurnFinder()
+    return [one for one in finder.hear(Sound(0, samples)) + finder.flush() if one.seconds]
+
+
+def test_speech_is_still_heard_after_a_long_noise(shared):
+    ambience, rng = studio(shared).ambience, np.random.default_rng(0)
+    loud_room = Acoustics(snr=(0, 10), reverberant=True)
+    heard = []
+    for voice in troupe(shared).voices:
+        turns = [(start, excerpt(voice.test, 1.0, rng)) for start in (10, 12, 14)]
+        pieces = pieces_in(recording(turns, 16, loud_room, ambience, rng))
+        heard += [any(one.start < start + 0.5 < one.end for one in pieces) for start, _ in turns]
+    assert np.mean(heard) >= 0.75
+
+
+@pytest.mark.parametrize("level", [0.003, 0.1])
+def test_clatter_is_no_turn(shared, level):
+    noise = studio(shared).ambience.noise
+    assert pieces_in(noise * np.float32(level / noise.std())) == []

@@ -28,6 +28,8 @@ _EVIDENCE_TERMS = dict(zip(LAYERS, (_FACE, _VOICE, _FACE, _VOICE), strict=False)
 # A longer store would list only its likeliest strangers.
 _EVIDENCE_STORES = (LIST_LENGTH,) * 6
 _CONFIDENCE_STORES = (1, 1, 2, 2, 5, 5, 25, 25)
+# A few dozen people hold too few of the look-alikes that block DCT confuses.
+_CLASSIC_FACE_TRUST = 0.8
 
 
 def with_method(options: Mapping[str, Options], method: str) -> dict[str, Options]:
@@ -78,11 +80,7 @@ class Fitter:
                 pairs[layer] += _pairs(lists)
         classic = self._material.studio.tracker.encoder.backend == "classic"
         for layer, terms in _EVIDENCE_TERMS.items():
-            fitted = fit_evidence(pairs[layer], terms)
-            # A better score must never count less, and classic strangers' scores thin out slowly.
-            if classic or min(fitted["Score"], fitted["High"]) < 0:
-                fitted = fit_evidence(pairs[layer], [term for term in terms if term != "High"])
-            self.fit.evidence[layer] = fitted
+            self.fit.evidence[layer] = _evidence(pairs[layer], layer, terms, classic=classic)
 
     def _lists(
         self, number: int, layers: Sequence[str], method: str, sizes: Sequence[int]
@@ -102,6 +100,17 @@ class Fitter:
                 for (layer, _), nbest in lists.items():
                     found[layer].append(nbest)
         return found
+
+
+def _evidence(
+    pairs: Sequence[Row], layer: str, terms: Sequence[str], *, classic: bool
+) -> dict[str, float]:
+    fitted = fit_evidence(pairs, terms)
+    # A better score must never count less, and classic strangers' scores thin out slowly.
+    if classic or min(fitted["Score"], fitted["High"]) < 0:
+        fitted = fit_evidence(pairs, [term for term in terms if term != "High"])
+    trust = _CLASSIC_FACE_TRUST if classic and layer.startswith("face") else 1.0
+    return {term: round(trust * weight, 3) for term, weight in fitted.items()}
 
 
 def _pairs(lists: Sequence[NBest]) -> list[Row]:

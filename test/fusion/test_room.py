@@ -1,0 +1,82 @@
+"""Who has a voice, and who has the robot's attention, from made-up tracks and lists."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from personid_ros.fusion.attention import choose_user
+from personid_ros.fusion.open_set import Population
+from personid_ros.fusion.room import Room
+from personid_ros.values import Box, FaceTrack, FaceTracks, Hypothesis, NBest, Person, Turn
+
+NEAR, FAR = Box(0.1, 0.3, 0.3, 0.3), Box(0.7, 0.3, 0.2, 0.2)
+TIMES = np.arange(0, 2, 0.05)
+LOUDNESS = 1 + np.sin(2 * np.pi * 2 * TIMES)
+
+
+def about_ada(track, face=0.0, voice=0.0, **quality):
+    confidence = float(face + voice > 0)
+    return NBest(
+        2.0,
+        track,
+        (Hypothesis("ada", 0.2 + (face + voice) / 25, face, voice),),
+        confidence,
+        1,
+        quality=quality,
+    )
+
+
+def after_a_turn(faces, voice, talking=""):
+    """`faces` gives each track's box and its evidence for Ada."""
+    room = Room(voice_timeout=10.0)
+    room.population = Population([Person("ada", "Ada", has_face=True, has_voice=True)])
+    for time, speed in zip(TIMES, 40 * np.gradient(LOUDNESS), strict=True):
+        reports = (FaceTrack(t, box, mouth=speed * (t == talking)) for t, (box, _) in faces.items())
+        room.see(FaceTracks(time, tuple(reports)))
+    room.lists = {track: about_ada(track, face) for track, (_, face) in faces.items()}
+    room.lists["v"] = voice
+    room.hear(Turn(2.0, 0.0, "v", loudness=tuple(LOUDNESS)))
+    room.rebind()
+    return room
+
+
+def user_of(room):
+    room.drop(room.rebind())
+    return choose_user(room.people(), room.last_spoke(), "")
+
+
+@pytest.mark.parametrize(
+    ("voice", "talking", "user"),
+    [
+        (about_ada("v", voice=9.0), "", "f"),
+        (about_ada("v", voice=3.0), "", "v"),
+        (about_ada("v", voice=0.5), "f", "f"),
+        (about_ada("v", voice=-2.0, Noise=0.8), "", "f"),
+        (about_ada("v", voice=-2.0, Short=0.65), "", "f"),
+    ],
+    ids=["her voice", "only a like voice", "her lips move", "in noise", "a word or two"],
+)
+def test_a_known_face_lends_its_name_only_with_good_reason(voice, talking, user):
+    assert user_of(after_a_turn({"f": (NEAR, 15.0)}, voice, talking)) == user
+
+
+def test_a_speaker_whose_track_breaks_is_not_replaced_by_the_bystander():
+    faces = {"ada": (NEAR, 15.0), "speaker": (FAR, -9.0)}
+    room = after_a_turn(faces, about_ada("v", voice=-5.0))
+    assert user_of(room) == "speaker"
+    room.see(FaceTracks(2.1, (FaceTrack("ada", NEAR), FaceTrack("again", FAR))))
+    assert user_of(room) == "again"
+    assert not any(person.voice_track for person in room.people())
+    room.see(FaceTracks(2.2, (FaceTrack("ada", NEAR),)))
+    assert user_of(room) == "ada"
+
+
+@pytest.mark.parametrize(("gap", "user"), [(0.1, "v"), (1.0, "new")])
+def test_a_voice_off_camera_gives_way_only_to_someone_who_fills_an_empty_view(gap, user):
+    room = after_a_turn({"f": (NEAR, 15.0)}, about_ada("v", voice=-5.0))
+    for time in np.arange(2.0, 3.01, 0.1):
+        room.see(FaceTracks(time, (FaceTrack("f", NEAR),)))
+    room.see(FaceTracks(3.0 + gap, (FaceTrack("new", NEAR),)))
+    room.lists["new"] = replace(room.lists["f"], track="new")
+    assert user_of(room) == user
