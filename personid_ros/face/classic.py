@@ -21,6 +21,7 @@ _INNER = np.s_[16:108, 12:100]  # of an aligned crop: little hair and little bac
 _TO_PATCH = np.array([[0.5, 0, -10], [0, 0.5, -16], [0, 0, 1]], np.float32)
 _PATCH_SIZE = (36, 38)
 _FIT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-3)
+_MOST_WARP = 0.5
 _BLOCK, _BLOCKS = 8, 8
 # The first nine coefficients after the mean, in zigzag order.
 _ROWS, _COLUMNS = np.array([[0, 1, 2, 1, 0, 0, 1, 2, 3], [1, 0, 0, 1, 2, 3, 2, 1, 0]])
@@ -78,6 +79,8 @@ class ClassicFaces:
                 self._mean_face, patch, start, cv2.MOTION_AFFINE, _FIT
             )
         except cv2.error:  # it diverges on what is no face
+            return None
+        if np.abs(warp[:, :2] - np.eye(2)).max() > _MOST_WARP:  # or it settles on nonsense
             return None
         back = np.linalg.inv(to_patch)[:2, :2], np.linalg.inv(to_patch)[:2, 2]
         in_patch = cv2.transform(LANDMARKS[None], _TO_PATCH[:2])

@@ -17,7 +17,7 @@ _CAME_LATER = -1.5  # for a face that missed the turn, which only agreement on i
 # reaches it, whatever the calibration.
 _TO_LEND = {"neural": 0.35, "classic": 0.25}
 _ODDS_PER_SCORE = 22.0
-_IN_COMPANY = 1.0  # less log odds, where another face could be the speaker's
+_IN_COMPANY = 2.0  # less log odds, where another face could be the speaker's
 # More log odds for speech that is garbled more often than it is someone else's, and for a mouth
 # that moved in time.
 _ALLOWANCES = {"Noise": 14.0, "Narrow": 3.0}

@@ -119,11 +119,11 @@ def test_a_speaker_stays_the_user_while_someone_passes_in_front(shared):
 
 
 def test_landmarks_that_slip_do_not_end_a_track(shared):
-    backend = load_face_encoder(FaceOptions(face_backend="classic"))
+    backend = load_face_encoder(FaceOptions())
     detect, tracker, tracks = backend.detect, Tracker(backend, FaceOptions()), set()
 
     def slipped(pixels):
-        return [replace(face, landmarks=face.landmarks + 4) for face in detect(pixels)]
+        return [replace(face, landmarks=face.landmarks + 14) for face in detect(pixels)]
 
     robot = Robot(shared)
     for frame in robot.visit(2, [robot.figure(0)]).frames():

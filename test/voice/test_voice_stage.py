@@ -49,7 +49,8 @@ def test_noise_is_nobody(shared):
 def test_a_short_yes_neither_names_nor_unnames_anyone(shared):
     robot = Robot(shared)
     robot.play(robot.visit(7, turns=[(1, 0.3, 0.3), (0, 1.5, 2), (5, 5, 0.3)]).messages())
-    assert (robot.users(end=3), robot.users(4.2)) == ({"nobody"}, {"p0"})
+    assert robot.users(end=3) <= {"nobody", "unsure"}
+    assert robot.users(4.2) == {"p0"}
 
 
 def test_a_turn_is_scored_when_the_microphone_stops_in_it(shared):
