@@ -1,4 +1,4 @@
-"""Times the user model beside pgmpy on the full network: `python -m benchmarks.belief`."""
+"""Times the user model beside pgmpy on the full network."""
 
 import random
 import subprocess
@@ -107,8 +107,3 @@ def _time_full(people: tuple[Person, ...]) -> float:
 def _time_import() -> float:
     code = "import time, personid_ros.belief.stage; print(time.process_time())"
     return 1000 * float(subprocess.check_output([sys.executable, "-c", code]))
-
-
-if __name__ == "__main__":
-    for row in (HEADER, *rows()):
-        print("{:>7}  {:<24}{:>10}{:>18}{:>7}".format(*row))

@@ -1,10 +1,9 @@
-"""Counts the errors of enrolment's checks on real people: `python -m benchmarks.enrollment`.
+"""Counts the errors of enrolment's checks on real people.
 
 The limits in `personid_ros/people/likeness.py` were chosen on these same people.
 """
 
 import random
-import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -12,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
+from benchmarks.company import DATA
 from personid_ros.errors import InputError
 from personid_ros.face.backends import load_face_encoder
 from personid_ros.face.options import FaceOptions
@@ -20,7 +20,6 @@ from personid_ros.people.enrollment import Enroller
 from personid_ros.people.findings import EncoderFor, Finding, findings_in
 from personid_ros.people.names import name_key
 from personid_ros.people.store import Store
-from personid_ros.threads import limit_thread_pools
 from personid_ros.values import MODALITIES
 from personid_ros.voice.backends import load_voice_encoder
 from personid_ros.voice.options import VoiceOptions
@@ -35,7 +34,6 @@ HEADER = (
     "Known, own name: one record",
     "Namesake: two records",
 )
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 _TRIALS = 6
 
 Files = list[Path]
@@ -125,9 +123,3 @@ def _mistakes(people: list[Files], scratch: Path, encoder_for: EncoderFor) -> li
             if enroller.enroll("A", first).person:
                 right[column + 1] += enroller.enroll(name, brought).status in hoped
     return [f"{right[column]}/{len(people) * _TRIALS}" if people else "" for column in range(4)]
-
-
-if __name__ == "__main__":
-    limit_thread_pools()
-    for line in (HEADER, *rows(tuple(sys.argv[1:]) or ("neural", "classic"))):
-        print(*line, sep=" | ")

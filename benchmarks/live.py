@@ -293,10 +293,6 @@ def _ms(seconds: float) -> str:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--soak", type=float, metavar="MINUTES")
-    if minutes := parser.parse_args().soak:
-        for minute, megabytes, arrivals in soak(minutes):
-            print(f"{minute:5.1f} min  {megabytes:6.1f} MB  {arrivals} arrivals", flush=True)
-    else:
-        for row in [HEADER, *rows()]:
-            print("{:<62}{:>14}{:>10}".format(*row))
+    parser.add_argument("--soak", type=float, metavar="MINUTES", required=True)
+    for minute, megabytes, arrivals in soak(parser.parse_args().soak):
+        print(f"{minute:5.1f} min  {megabytes:6.1f} MB  {arrivals} arrivals", flush=True)

@@ -5,7 +5,7 @@ of the visitors are strangers, every visit has a name that was never heard befor
 resets the stages. Frames are small and few, and the sensors are off between visits, so that
 eight hours take minutes.
 
-    python benchmarks/soak.py --hours 8
+    python -m benchmarks.soak --hours 8
 """
 
 import argparse
@@ -23,6 +23,7 @@ import numpy as np
 import psutil
 from threadpoolctl import threadpool_limits
 
+from benchmarks.company import DATA
 from personid_ros import topics
 from personid_ros.face.photo import faces_in
 from personid_ros.graph.pipeline import Pipeline
@@ -35,7 +36,6 @@ from personid_ros.topics import Message
 from personid_ros.values import DialogueEvent, Frame
 from personid_ros.voice.recording import speech_in
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 START = 1.7e9
 PEOPLE = 12
 PLOTS = ("clean", "swap", "bystander", "off-camera", "voice-only")

@@ -1,4 +1,4 @@
-"""Times enrolment and the store, small and large: `python -m benchmarks.store`.
+"""Times enrolment and the store, small and large.
 
 Enrolment runs the real models on real photos and speech. The large stores repeat one made-up
 person's samples, since the store's cost does not depend on what they show.
@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.company import DATA
 from personid_ros.encoder import unit
 from personid_ros.face.backends import load_face_encoder
 from personid_ros.face.options import FaceOptions
@@ -22,13 +23,11 @@ from personid_ros.people.enrollment import Enroller
 from personid_ros.people.folders import person_folders
 from personid_ros.people.store import Store
 from personid_ros.people.transfer import export_people, import_people
-from personid_ros.threads import limit_thread_pools
 from personid_ros.values import SAMPLE_RATE, Sample
 from personid_ros.voice.backends import load_voice_encoder
 from personid_ros.voice.options import VoiceOptions
 
 HEADER = ("Job", "People", "Processor, ms", "Wall, ms")
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 Timing = tuple[str, int, tuple[float, float]]
 
@@ -83,9 +82,10 @@ class _Scrambled:
     def __getattr__(self, name: str) -> object:
         return getattr(self._encoder, name)
 
-    def encode(self, data: np.ndarray) -> np.ndarray:
-        vector = self._encoder.encode(data)
-        return vector * np.random.default_rng(self.seed).choice(np.float32([-1, 1]), len(vector))
+    def assess(self, crop: np.ndarray) -> tuple[np.ndarray, float]:
+        vector, faint = self._encoder.assess(crop)
+        signs = np.random.default_rng(self.seed).choice(np.float32([-1, 1]), len(vector))
+        return vector * signs, faint
 
 
 def _store_jobs(scratch: Path, size: int) -> Iterator[Timing]:
@@ -124,9 +124,3 @@ def _timed(job: Callable[[], object], repeats: int = 1) -> tuple[float, float]:
 def _clocks() -> np.ndarray:
     children = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     return np.array([time.process_time() + children, time.perf_counter()])
-
-
-if __name__ == "__main__":
-    limit_thread_pools()
-    for row in (HEADER, *rows()):
-        print("{:<44}{:>8}{:>15}{:>12}".format(*row))

@@ -20,7 +20,7 @@ class Limits(NamedTuple):
     beyond_doubt: float  # Above this, it is so even if the user's folders say otherwise.
 
 
-# `python -m benchmarks.enrollment` counts the errors that these make.
+# `make bench ARGS=enrollment` counts the errors that these make.
 _LIMITS = {
     ("neural", "face"): Limits(0.3, 0.46, 0.66, 0.85),
     ("neural", "voice"): Limits(0.1, 0.32, 0.62, 0.9),
