@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from personid_ros.fusion.logit import log_odds, log_sum
 from personid_ros.fusion.open_set import Population
 from personid_ros.fusion.synchrony import mouth_evidence, movement
@@ -21,9 +23,9 @@ _IN_COMPANY = 2.0  # less log odds, where another face could be the speaker's
 # More log odds for speech that is garbled more often than it is someone else's, and for a mouth
 # that moved in time.
 _ALLOWANCES = {"Noise": 14.0, "Narrow": 3.0}
-_SHORT_ALLOWANCE, _MOUTH_ALLOWANCE = 30.0, 2.0
+_SHORT_ALLOWANCE = (0.38, 0.5, 0.56), (0.0, 3.6, 10.0)  # by `Short`: at 1.6, 1 and 0.8 s
+_MOUTH_ALLOWANCE = 2.0
 _STIRRING = 1.0  # the evidence that a mouth can get by chance
-_LONG_ENOUGH = 0.38  # `Short`, at 1.6 s
 _FLEETING = 3.0  # times the log share of the turn that a face was seen for, against the others
 _CARRIED_OVER = 0.5  # of the mouth's evidence from earlier turns
 
@@ -97,7 +99,7 @@ def _fit_to_lend(seen: NBest, heard: NBest, population: Population, mouth: float
     score = scores.get(seen.hypotheses[0].person_id, min(*scores.values(), 0.0))
     allowance = (
         log_odds(_ALLOWANCES, heard.quality)
-        + _SHORT_ALLOWANCE * max(heard.quality.get("Short", 0.0) - _LONG_ENOUGH, 0.0)
+        + float(np.interp(heard.quality.get("Short", 0.0), *_SHORT_ALLOWANCE))
         + min(mouth, 0.0)
         + _MOUTH_ALLOWANCE * max(mouth - _STIRRING, 0.0)
     )

@@ -63,7 +63,7 @@ def test_a_voice_at_another_rate_and_in_stereo(shared, neural, tmp_path):
     speakers = sorted((shared / "data/voices/librispeech").iterdir())[:2]
     takes = [sorted(speaker.iterdir()) for speaker in speakers]
     for name, files in zip(("Ann Other", "Bo Body"), takes, strict=True):
-        recognizer.enroll(name, *files[:-1])
+        recognizer.enroll(name, files[-2])
     speech = np.pad(read_recording(takes[1][-1]), 16_000).repeat(3)
     stereo = np.stack([speech * 0, speech * 32767], axis=1).astype(np.int16)
     for start in range(0, len(stereo), 4800):
