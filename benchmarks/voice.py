@@ -12,6 +12,8 @@ from personid_ros.encoder import unit
 from personid_ros.offline.staging.sounds import Acoustics, excerpt, read_ambience, recording
 from personid_ros.offline.staging.visits import Visit
 from personid_ros.values import Floats, Reset
+from personid_ros.voice.backends import load_voice_encoder
+from personid_ros.voice.options import VoiceOptions
 
 HEADER = ("System", "Dialogue, ms", "First turn, ms", "Last turn, ms", "Right", "Ratio")
 _TURNS, _TURN, _PERIOD = 14, 1.0, 2.0  # the fusion paper's average session: 14 turns, 14 s
@@ -54,7 +56,7 @@ def _own(dialogues: list[list[Floats]], backend: str) -> tuple[list[list[float]]
 
 
 def _peer(dialogues: list[list[Floats]]) -> tuple[list[list[float]], list[str]]:
-    encoder = company.studio().listener.encoder
+    encoder = load_voice_encoder(VoiceOptions(voice_backend="neural"))
     known = unit(
         np.array([encoder.encode(v.enrolled) for _, v in company.people()[: company.ENROLLED]])
     )

@@ -15,11 +15,17 @@ LANDMARKS = np.array(
     np.float32,
 )  # fmt: skip
 _TARGET = LANDMARKS[:, 0] + 1j * LANDMARKS[:, 1]
+_IN_BOX = (_TARGET - (56 + 61j)) / 87  # where they lie from a box's centre, in face sizes
+_DOUBTFUL, _SMALL = (0.92, 0.87), (90.0, 65.0)  # ranges of the detector's score, and of pixels
+_STRAY_TILT = 0.1  # radians
 
 
 @dataclass(frozen=True)
 class Detection:
-    """A face in pixel coordinates: its box's centre and size, and five landmarks."""
+    """A face in pixel coordinates: its box's centre and size, and five landmarks.
+
+    `own_box` says that the box was found in its own right, not drawn around the landmarks.
+    """
 
     x: float
     y: float
@@ -27,6 +33,7 @@ class Detection:
     height: float
     landmarks: Floats
     score: float
+    own_box: bool = False
 
     @property
     def size(self) -> float:
@@ -38,11 +45,27 @@ class Detection:
         apart = ((self.x - other.x) ** 2 + (self.y - other.y) ** 2) ** 0.5
         return float(apart / max(self.size, other.size))
 
+    @property
+    def vague(self) -> float:
+        """From 0 to 1, as the face is both small and hard for the detector to make out."""
+        return self.own_box * _ramp(self.score, *_DOUBTFUL) * _ramp(self.size, *_SMALL)
+
+    def aligning(self) -> Floats:
+        """The transform to a crop. A vague face's landmarks stray more than its box does."""
+        transform = alignment(self.landmarks)
+        if not (vague := self.vague):
+            return transform
+        tilt = -float(np.arctan2(transform[1, 0], transform[0, 0]))
+        turned = _IN_BOX * np.exp(1j * (tilt - np.clip(tilt, -_STRAY_TILT, _STRAY_TILT)))
+        boxed = np.column_stack([turned.real, turned.imag]) * self.size + (self.x, self.y)
+        return alignment(vague * boxed + (1 - vague) * self.landmarks)
+
     def moved(self, scale: float, left: float, top: float) -> "Detection":
         """The same face after scaling, then shifting, the coordinates."""
         landmarks = self.landmarks * np.float32(scale) + np.array([left, top], np.float32)
         x, y = self.x * scale + left, self.y * scale + top
-        return Detection(x, y, self.width * scale, self.height * scale, landmarks, self.score)
+        width, height = self.width * scale, self.height * scale
+        return Detection(x, y, width, height, landmarks, self.score, self.own_box)
 
     def box(self, pixels: Pixels) -> Box:
         """The box in fractions of the image."""
@@ -60,6 +83,10 @@ def alignment(landmarks: Floats) -> Floats:
     shift = _TARGET.sum() / len(source) - turn * centre
     rows = [[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]]
     return np.array(rows, np.float32)
+
+
+def _ramp(value: float, none: float, full: float) -> float:
+    return min(max((value - none) / (full - none), 0.0), 1.0)
 
 
 def aligned_crop(pixels: Pixels, transform: Floats) -> Pixels:

@@ -47,7 +47,7 @@ class NeuralFaces:
         corners = np.column_stack([rows[:, :2] - rows[:, 2:4] / 2, rows[:, 2:4]])
         kept = cv2.dnn.NMSBoxes(corners.tolist(), rows[:, 14].tolist(), _MIN_SCORE, _MAX_OVERLAP)
         return [
-            Detection(x, y, width, height, row[4:14].reshape(5, 2), float(row[14]))
+            Detection(x, y, width, height, row[4:14].reshape(5, 2), float(row[14]), own_box=True)
             for row in rows[list(kept)]
             for x, y, width, height in [row[:4].tolist()]
         ]

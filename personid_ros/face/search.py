@@ -10,6 +10,7 @@ from personid_ros.values import Pixels
 MOST_FACES = 12
 _QUICK_SIDE = 320
 _THOROUGH_SIDES = (640, 960)
+_ENLARGED = 1.5
 _WINDOW = 128
 _FACE_IN_WINDOW = 72
 _SAME_PLACE, _SAME_HEAD = 0.35, 1.1
@@ -27,7 +28,8 @@ def quick(backend: FaceBackend, pixels: Pixels) -> list[Detection]:
 def thorough(backend: FaceBackend, pixels: Pixels) -> list[Detection]:
     """Search the whole image for far faces, and for one so close that it needs a margin."""
     height, width = pixels.shape[:2]
-    far = _whole(backend, pixels, int(np.clip(max(height, width) / 2, *_THOROUGH_SIDES)))
+    side = int(np.clip(max(height, width) / 2, *_THOROUGH_SIDES))
+    far = _whole(backend, pixels, side, enlarge_dim=True)
     if any(face.score >= _SURE_ALONE for face in far):
         return far
     return far + _around(backend, pixels, width / 2, height / 2, (width * height) ** 0.5 * 0.95)
@@ -61,12 +63,18 @@ def is_apart(face: Detection, others: list[Detection], distance: float = _SAME_P
     return all(face.distance(other) > distance for other in others)
 
 
-def _whole(backend: FaceBackend, pixels: Pixels, side: int) -> list[Detection]:
+def _whole(
+    backend: FaceBackend, pixels: Pixels, side: int, *, enlarge_dim: bool = False
+) -> list[Detection]:
     """Search the whole image, shrunk if need be to a longer side of `side`."""
-    scale = min(1.0, side / max(pixels.shape[:2]))
+    longer, step = max(pixels.shape[:2]), max(pixels.shape[:2]) // 40 + 1
+    dim = backend.needs_even_light and pixels[::step, ::step].mean() < _DIM
+    scale = min(1.0, side / longer)
+    if dim and enlarge_dim:  # a small, dim face has too little detail for the finest level
+        scale = min(_ENLARGED, _THOROUGH_SIDES[1] / longer)
     size = max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale))
     small = np.asarray(cv2.resize(pixels, size), np.uint8)
-    if backend.needs_even_light and small[::8, ::8].mean() < _DIM:
+    if dim:
         small = _evenly_lit(small)
     padded = cv2.copyMakeBorder(small, 0, -size[1] % 32, 0, -size[0] % 32, cv2.BORDER_CONSTANT)
     return [face.moved(1 / scale, 0, 0) for face in backend.detect(np.asarray(padded, np.uint8))]

@@ -6,12 +6,13 @@ import cv2
 import numpy as np
 
 from personid_ros.encoder import unit
-from personid_ros.face.geometry import Detection, alignment
+from personid_ros.face.geometry import Detection, aligned_crop
 from personid_ros.face.mouth import Mouth
 from personid_ros.face.view import View
 from personid_ros.values import Box, FaceTrack, Floats, Pixels
 
 _SAME_LOOK, _UNCHANGED = 0.88, 0.94  # two people reach 0.9 at best when shifted to fit
+_FAR = 75  # pixels
 _FIRST_INTERVAL = 0.09
 _SURPRISE = 0.75  # a view less like the track than this brings the next ones forward
 _GLIMPSE_SIDE, _GLIMPSE_DRIFT = 36, 10
@@ -29,6 +30,7 @@ class Track:
         self.seen = self.arrived = stamp
         self.doubted_since: float | None = None
         self.behind: Track | None = None  # whom it went out of sight next to
+        self.crops: deque[Pixels] = deque(maxlen=3)  # the latest, while it is far
         self._box, self._opening = Box(), 0.0
         self._mouth = Mouth()
         self._vectors: deque[Floats] = deque(maxlen=6)
@@ -39,7 +41,12 @@ class Track:
         """Move to `face`."""
         self.face, self.seen, self._box = face, stamp, face.box(pixels)
         self.behind = None
-        self._opening = self._mouth.opening(stamp, pixels, alignment(face.landmarks))
+        transform = face.aligning()
+        self._opening = self._mouth.opening(stamp, pixels, transform)
+        if face.size < _FAR:
+            self.crops.append(aligned_crop(pixels, transform))
+        else:
+            self.crops.clear()
 
     def needs_view(self, stamp: float, pixels: Pixels, face: Detection, longest: float) -> bool:
         """Whether `face` must be embedded: it is due, or may be someone else's."""
@@ -80,7 +87,7 @@ class Track:
 
 def _glimpse(pixels: Pixels, face: Detection, margin: int = 0) -> Floats:
     """A band-passed thumbnail: a hundredth of an embedding's cost, and enough to see a swap."""
-    transform = (alignment(face.landmarks) - _GLIMPSE_CORNER) * 0.5
+    transform = (face.aligning() - _GLIMPSE_CORNER) * 0.5
     transform[:, 2] += margin
     patch = cv2.warpAffine(pixels, transform, (_GLIMPSE_SIDE + 2 * margin,) * 2)
     grey = cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY).astype(np.float32)

@@ -71,7 +71,8 @@ class Tracker:
         followed = self._found_again(stamp, pixels)
         lost = [one for one in self._tracks if one.seen == self._stamp and one not in followed]
         for track in lost:
-            track.behind = next((one for one in followed if _beside(one.face, track.face)), None)
+            beside = (one for one in followed if one.face.distance(track.face) < _BESIDE)
+            track.behind = next(beside, None)
         missing = bool(lost or self._screens(stamp))
         fresh = self._scout.new_faces(stamp, pixels, list(followed.values()), missing=missing)
         self._stamp = stamp
@@ -79,7 +80,8 @@ class Tracker:
         candidates = []
         for track, face in followed.items():
             if track.needs_view(stamp, pixels, face, self._options.embed_interval):
-                candidates.append(_Candidate(face, view_of(self.encoder, pixels, face), track))
+                view = view_of(self.encoder, pixels, face, track.crops)
+                candidates.append(_Candidate(face, view, track))
             else:
                 track.follow(stamp, pixels, face)
         fresh = fresh[: search.MOST_FACES - len(followed)]
@@ -139,9 +141,10 @@ class Tracker:
             if candidate in left and track.seen != stamp:
                 left.remove(candidate)
                 give(candidate, track)
+        screens = [one.face for one in self._screens(stamp)]
         for candidate in left:
             # Someone who is still half hidden looks like nobody, and is no newcomer.
-            emerging = any(_beside(one.face, candidate.face) for one in self._screens(stamp))
+            emerging = not search.is_apart(candidate.face, screens, _BESIDE)
             if not self._held(stamp, pixels, candidate) and (candidate.in_place_of or not emerging):
                 self._tracks.append(Track(self._names.new(stamp), stamp, candidate.face))
                 give(candidate, self._tracks[-1])
@@ -187,7 +190,3 @@ class Tracker:
 
     def _report(self, stamp: float) -> FaceTracks:
         return FaceTracks(stamp, tuple(track.report(stamp) for track in self._present(stamp)))
-
-
-def _beside(one: Detection, other: Detection) -> bool:
-    return one.distance(other) < _BESIDE

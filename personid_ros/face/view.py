@@ -1,11 +1,15 @@
 """One embedded look at a face."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from personid_ros.face import quality
 from personid_ros.face.backends import FaceBackend
-from personid_ros.face.geometry import Detection, aligned_crop, alignment
+from personid_ros.face.burst import averaged, sharpened
+from personid_ros.face.geometry import Detection, aligned_crop
 from personid_ros.values import Pixels, Sample
+
+_SHARPENING = 2.0
 
 
 @dataclass(frozen=True)
@@ -21,9 +25,12 @@ class View:
         return quality.merit(self.quality)
 
 
-def view_of(backend: FaceBackend, pixels: Pixels, face: Detection) -> View:
-    """Align and embed `face`."""
-    crop = aligned_crop(pixels, alignment(face.landmarks))
-    vector, faint = backend.assess(crop)
-    sample = Sample("face", crop, backend.key, vector)
+def view_of(
+    backend: FaceBackend, pixels: Pixels, face: Detection, earlier: Sequence[Pixels] = ()
+) -> View:
+    """Align and embed `face`, helped by its crops from `earlier` frames."""
+    crop = aligned_crop(pixels, face.aligning())
+    restored = sharpened(averaged(crop, earlier), _SHARPENING * face.vague)
+    vector, faint = backend.assess(restored)
+    sample = Sample("face", restored, backend.key, vector)
     return View(sample, quality.measure(crop, face) | {"Faint": faint})

@@ -15,8 +15,8 @@ from personid_ros.values import FaceTrack, NBest, Turn
 # Log odds against someone off camera, before any evidence.
 _IN_VIEW = 3.5
 _CAME_LATER = -1.5  # for a face that missed the turn, which only agreement on identity can bind
-# The score that a voice needs to be given a recognised face's name. About one stranger in 200
-# reaches it, whatever the calibration.
+# The score that a voice needs to be given a recognised face's name. It is a score, not evidence,
+# so that no refit can lower it.
 _TO_LEND = {"neural": 0.35, "classic": 0.25}
 _ODDS_PER_SCORE = 22.0
 _IN_COMPANY = 2.0  # less log odds, where another face could be the speaker's
@@ -24,6 +24,8 @@ _IN_COMPANY = 2.0  # less log odds, where another face could be the speaker's
 # that moved in time.
 _ALLOWANCES = {"Noise": 14.0, "Narrow": 3.0}
 _SHORT_ALLOWANCE = (0.38, 0.5, 0.56), (0.0, 3.6, 10.0)  # by `Short`: at 1.6, 1 and 0.8 s
+_MOST_IF_STILL = 6.0  # for garbled speech, if the lips could be read and did not move
+_HIDES_LIPS = {"Dist": 3.0, "Faint": 3.0}  # from a sum of 1 on: 60 px, or larger and dim or blurred
 _MOUTH_ALLOWANCE = 2.0
 _STIRRING = 1.0  # the evidence that a mouth can get by chance
 _FLEETING = 3.0  # times the log share of the turn that a face was seen for, against the others
@@ -57,6 +59,7 @@ class Voice:
     mouths: dict[str, float] = field(default_factory=dict)
     owner: str = ""
     certainty: float = 0.0
+    stranger_in_view: float = 0.0  # the odds that one of them spoke, against someone off camera
 
     def add(self, turn: Turn, faces: Iterable[Face]) -> None:
         """Note a turn, and how each face that was there moved during it."""
@@ -73,34 +76,47 @@ class Voice:
 
 
 def bind(
-    voice: Voice, heard: NBest, faces: list[tuple[Face, NBest]], population: Population
+    voice: Voice,
+    heard: NBest,
+    faces: list[tuple[Face, NBest]],
+    population: Population,
+    *,
+    absolute: bool,
 ) -> None:
-    """Set the voice's owner and certainty, from mouths and from agreement on identity."""
+    """Set the voice's owner and certainty, from mouths and from agreement on identity.
+
+    Only `absolute` scores can be held against the bar for lending a name.
+    """
     widths = sum(face.report.box.width for face, _ in faces) or 1.0
+    # Any face without a known voice to hold this one against could be the speaker's.
+    company = _IN_COMPANY * any(not _voice_is_known(seen, population) for _, seen in faces)
     odds = {"": 0.0}
+    voice.stranger_in_view = 0.0
     for face, seen in faces:
         track = face.report.track
         prior = _IN_VIEW + voice.mouths[track] if track in voice.mouths else _CAME_LATER
-        nearness = math.log(max(face.report.box.width / widths, 1e-3))
-        odds[track] = prior + nearness + population.agreement(seen, heard)
-        limit = _fit_to_lend(seen, heard, population, voice.mouths.get(track, 0.0))
-        odds[track] = min(odds[track], limit - _IN_COMPANY * (len(faces) > 1))
+        prior += math.log(max(face.report.box.width / widths, 1e-3))
+        odds[track] = prior + population.agreement(seen, heard)
+        voice.stranger_in_view += math.exp(prior) * population.stranger(seen)
+        if absolute and heard.hypotheses and _voice_is_known(seen, population):
+            limit = _fit_to_lend(seen, heard, voice.mouths.get(track, 0.0))
+            odds[track] = min(odds[track], limit - company)
     voice.owner = max(odds, key=odds.__getitem__)
     voice.certainty = math.exp(odds[voice.owner] - log_sum(list(odds.values())))
 
 
-def _fit_to_lend(seen: NBest, heard: NBest, population: Population, mouth: float) -> float:
+def _voice_is_known(seen: NBest, population: Population) -> bool:
+    return seen.confidence >= 0.5 and population.has_voice(seen.hypotheses[0].person_id)
+
+
+def _fit_to_lend(seen: NBest, heard: NBest, mouth: float) -> float:
     """Being in view is not enough for a recognised face, because a mistake is a wrong name."""
-    if seen.confidence < 0.5 or not population.has_voice(seen.hypotheses[0].person_id):
-        return math.inf
-    if not any(one.voice for one in heard.hypotheses):  # the paper's lists carry no evidence
-        return math.inf
     scores = {one.person_id: one.score for one in heard.hypotheses}
     score = scores.get(seen.hypotheses[0].person_id, min(*scores.values(), 0.0))
-    allowance = (
-        log_odds(_ALLOWANCES, heard.quality)
-        + float(np.interp(heard.quality.get("Short", 0.0), *_SHORT_ALLOWANCE))
-        + min(mouth, 0.0)
-        + _MOUTH_ALLOWANCE * max(mouth - _STIRRING, 0.0)
+    garbled = log_odds(_ALLOWANCES, heard.quality) + float(
+        np.interp(heard.quality.get("Short", 0.0), *_SHORT_ALLOWANCE)
     )
-    return _ODDS_PER_SCORE * (score - _TO_LEND[heard.backend]) + allowance
+    if mouth < 0 and log_odds(_HIDES_LIPS, seen.quality) < 1:
+        garbled = min(garbled, _MOST_IF_STILL)
+    lips = min(mouth, 0.0) + _MOUTH_ALLOWANCE * max(mouth - _STIRRING, 0.0)
+    return _ODDS_PER_SCORE * (score - _TO_LEND[heard.backend]) + garbled + lips

@@ -61,21 +61,24 @@ class Layer:
     def _evidence(self, blank: NBest, scores: list[float]) -> list[float]:
         """For each score, and last for the average person who is not listed."""
         coefficients = self._calibration[blank.backend].evidence.get(self._name, {})
-        quality = dict(blank.quality)
-        evidence = [log_odds(coefficients, quality | score_features(s)) for s in scores]
-        rest = log_odds(coefficients, quality | score_features(0.0))
+        # Evidence is linear in the score's features, so the quality need not be summed for each.
+        of_quality = log_odds(coefficients, blank.quality)
+        slopes = {
+            name: log_odds(coefficients, {**blank.quality, name: 1.0}) - of_quality
+            for name in score_features(0.0)
+        }
+
+        def weigh(score: float) -> float:
+            return of_quality + sum(slopes[name] * x for name, x in score_features(score).items())
+
+        unlisted = [(0.0, 1.0)]
         if blank.enrolled > len(scores) > 0:
             mean, spread = blank.quality["RestMean"], blank.quality["RestSpread"]
-            typical = [(min(mean + x * spread, scores[-1]), share) for x, share in _NORMAL]
-            rest = log_sum(
-                [
-                    math.log(share) + log_odds(coefficients, quality | score_features(score))
-                    for score, share in typical
-                ]
-            )
+            unlisted = [(min(mean + x * spread, scores[-1]), share) for x, share in _NORMAL]
+        rest = log_sum([math.log(share) + weigh(score) for score, share in unlisted])
         turned = (blank.quality.get("Turn", 0.0) - _PROFILE[0]) / (_PROFILE[1] - _PROFILE[0])
         floor = math.log(_OUTLIERS[self._name.split("/")[0]]) * (1 - min(max(turned, 0.0), 1.0))
-        return [log_sum([value, floor]) for value in (*evidence, rest)]
+        return [log_sum([value, floor]) for value in (*map(weigh, scores), rest)]
 
 
 def score_features(score: float) -> dict[str, float]:

@@ -46,7 +46,7 @@ class MultimodalFusion:
     def __init__(self, options: MultimodalOptions, calibration: Calibration) -> None:
         """Start with nobody present or enrolled."""
         self._layer = Layer("multimodal", options.method, calibration)
-        self._room = Room(options.voice_timeout)
+        self._room = Room(options.voice_timeout, absolute=self._layer.method.absolute)
         self._robot_speaking = False
         self._turn = _NO_TURN
         self.on_reset(Reset(0.0))
@@ -128,7 +128,7 @@ class MultimodalFusion:
 
     def _list_for(self, person: Presence, now: float) -> list[Message]:
         published, lists = self._published[person.track], self._room.lists
-        sources = lists.get(person.face_track, _NO_LIST), lists.get(person.voice_track, _NO_LIST)
+        sources = lists.get(person.face_track, _NO_LIST), self._room.voice_list(person)
         if sources == (_NO_LIST, _NO_LIST):
             return []
         if sources != published.sources:

@@ -79,6 +79,10 @@ class Population:
         size = len(self)
         return log_sum([math.log(size), *map(evidence, listed), *rest]) - math.log(2 * size)
 
+    def stranger(self, face: NBest) -> float:
+        """The probability that a face is none of these people's."""
+        return math.exp(-self.log_likelihood(face, NBest(0.0, ""))) / 2
+
     def agreement(self, face: NBest, voice: NBest) -> float:
         """The evidence that the two lists are about one person rather than two."""
         nothing = NBest(0.0, "")

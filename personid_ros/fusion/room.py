@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from personid_ros.fusion.binding import Face, Voice, bind
 from personid_ros.fusion.open_set import Population
@@ -16,15 +17,16 @@ _MOST_WAITING = 3  # voice timeouts for which a talking robot keeps its listener
 class Room:
     """Faces and voices by track. `lists` holds the latest sequence list of each."""
 
-    def __init__(self, voice_timeout: float) -> None:
-        """Start empty."""
-        self._voice_timeout = voice_timeout
+    def __init__(self, voice_timeout: float, *, absolute: bool = True) -> None:
+        """Start empty. `absolute` says that the lists will carry scores that are not normalised."""
+        self._voice_timeout, self._absolute = voice_timeout, absolute
         self.population = Population()
         self.faces: dict[str, Face] = {}
         self.voices: dict[str, Voice] = {}
         self.lists: dict[str, NBest] = {}
         self._in_view: list[str] = []
         self._filled = self._seen = -math.inf  # when the view last filled, and last had a face
+        self._empty = True
 
     def see(self, tracks: FaceTracks) -> bool:
         """Take the latest face tracks, and say whether anyone came or went."""
@@ -33,11 +35,15 @@ class Room:
             face.report, face.listed = report, tracks.stamp
             if report.visible:
                 face.mouth.append((tracks.stamp, report.mouth))
-        if any(report.visible for report in tracks.faces):
-            if not 0 <= tracks.stamp - self._seen < _EMPTY_AFTER:
+        before, self._in_view = self._in_view, [report.track for report in tracks.faces]
+        visible = {report.track for report in tracks.faces if report.visible}
+        if visible:
+            # A slow or stalled camera leaves gaps too, but then the view never showed nobody.
+            newcomers = visible.isdisjoint(before)
+            if newcomers and self._empty and not 0 <= tracks.stamp - self._seen < _EMPTY_AFTER:
                 self._filled = tracks.stamp
             self._seen = tracks.stamp
-        before, self._in_view = self._in_view, [report.track for report in tracks.faces]
+        self._empty = not visible
         if before != self._in_view:
             self._hand_over(before)
         return before != self._in_view
@@ -58,7 +64,7 @@ class Room:
                     for name, face in self.faces.items()
                     if name in self._in_view or name in voice.mouths
                 ]
-                bind(voice, self.lists[track], faces, self.population)
+                bind(voice, self.lists[track], faces, self.population, absolute=self._absolute)
             if voice.owner and voice.owner not in self._in_view:
                 ended.append(track)
         return ended
@@ -100,6 +106,15 @@ class Room:
             for track, voice in self._heard()
             if not voice.owner and filled < voice.turn.stamp + _SETTLING
         ]
+
+    def voice_list(self, person: Presence) -> NBest:
+        """The list of their voice. Off camera, it must also outweigh the strangers in view."""
+        heard = self.lists.get(person.voice_track, NBest(0.0, ""))
+        if person.face_track:
+            return heard
+        doubt = round(math.log1p(self.voices[person.voice_track].stranger_in_view), 1)
+        doubted = tuple(replace(one, voice=one.voice - doubt) for one in heard.hypotheses)
+        return replace(heard, hypotheses=doubted, voice_rest=heard.voice_rest - doubt)
 
     def last_spoke(self) -> dict[str, float]:
         """When each person's latest turn ended."""

@@ -1,4 +1,4 @@
-"""Rewrites the published face models into graphs that onnxruntime loads and runs fast."""
+"""Rewrites the published models into graphs that onnxruntime runs right and fast."""
 
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,20 @@ def any_input_size(path: Path) -> bytes:
     for output in model.graph.output:
         output.type.tensor_type.shape.dim[1].dim_param = f"{output.name}_cells"
     del model.graph.value_info[:]
+    return bytes(model.SerializeToString())
+
+
+def true_averages(path: Path) -> bytes:
+    """Have CAM++ average its last, short window over what it holds, as it did in training.
+
+    With `count_include_pad`, onnxruntime 1.23 and older divide by the whole window instead.
+    """
+    model = onnx.load(path)
+    for node in model.graph.node:
+        settings = {attribute.name: attribute for attribute in node.attribute}
+        padded = "pads" in settings and any(settings["pads"].ints)
+        if "count_include_pad" in settings and not padded:
+            settings["count_include_pad"].i = 0
     return bytes(model.SerializeToString())
 
 

@@ -9,7 +9,9 @@ from personid_ros.values import Floats, Sample, Sound, Turn
 from personid_ros.voice.turns import BIN, SHORTEST, Speech, TurnFinder
 
 _OPEN_MOUTH = slice(round(700 / BIN), round(2000 / BIN))  # loud when the jaw is down
+_VOWELS = slice(round(150 / BIN), round(1500 / BIN))  # above them, clatter has contrast too
 _TELEPHONE_EDGE = round(4200 / BIN)
+_NOISY = 0.4
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,11 @@ class Utterance:
     def seconds(self) -> float:
         """Its length."""
         return self.turn.stamp - self.turn.start
+
+    @property
+    def noisy(self) -> bool:
+        """Whether noise or echo fills its pauses."""
+        return self.quality.get("Noise", 0.0) > _NOISY
 
 
 class Listener:
@@ -60,9 +67,9 @@ class Listener:
 def _quality(spectra: Floats) -> dict[str, float]:
     """`Noise` nears 1 as noise and echo fill the pauses; `Narrow` is 1 for telephone audio."""
     quiet, loud = np.percentile(10 * np.log10(spectra + 1e-12), [10, 90], axis=0)
-    contrast = float((loud - quiet)[4:_TELEPHONE_EDGE].mean())
+    contrast = float((loud - quiet)[_VOWELS].mean())
     high = 10 * np.log10(spectra[:, _TELEPHONE_EDGE:].sum() / spectra.sum() + 1e-12)
     return {
-        "Noise": float(np.clip((30 - contrast) / 15, 0, 1)),
+        "Noise": float(np.clip((29 - contrast) / 18, 0, 1)),
         "Narrow": float(np.clip((-35 - high) / 10, 0, 1)),
     }

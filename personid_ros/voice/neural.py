@@ -25,7 +25,7 @@ class NeuralVoices:
 
     def __init__(self, options: RuntimeOptions) -> None:
         """Load the model, or raise `ModelError`."""
-        self._campplus = Network(model_path(CAMPLUS), options)
+        self._campplus = Network(model_path(CAMPLUS), options, rewrite="true_averages")
         self._settings = kaldi.FbankOptions()
         self._settings.frame_opts.dither = 0
         self._settings.mel_opts.num_bins = 80

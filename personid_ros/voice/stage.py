@@ -74,6 +74,7 @@ class VoiceId:
             return [topics.VOICE_TRACKS(utterance.turn)]
         speaker, single = self._speaker_of(utterance, utterance.sample)
         speaker.add(utterance, utterance.sample)
+        speaker.embed_as_one(self.encoder)
         speaker.turn = replace(utterance.turn, track=speaker.track)
         others = [other for other in self._speakers if other is not speaker]
         self._speakers = [*others, speaker][-_MOST_SPEAKERS:]

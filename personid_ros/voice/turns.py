@@ -16,6 +16,7 @@ _STARTS_AT, _GOES_ON_AT = 0.25, 0.1
 # chunk is `_CERTAIN`, or the last few seconds hold as much activity as `_ENOUGH` certain chunks.
 _CERTAIN, _ENOUGH, _FADING = 0.98, 12.0, 0.994
 _HELD_FOR = 4.0
+_AUDIBLE = 4.5  # certain chunks' worth in one piece: with less, it is mostly noise
 _HUSHED = 1e-3  # of a turn's loudest power: the detector lingers on after that
 _LEAD_IN = 4  # chunks: the detector fires a little after the first sound
 _ANNOUNCE_EVERY = 8
@@ -23,7 +24,7 @@ _ANNOUNCE_EVERY = 8
 
 @dataclass(frozen=True)
 class Speech:
-    """A piece of a turn. One without samples only says that the turn is under way."""
+    """A piece of a turn. One without samples only says that someone speaks."""
 
     start: float
     end: float
@@ -44,7 +45,7 @@ class Speech:
 class TurnFinder:
     """Takes audio in chunks of any size, and gives speech in pieces of up to `longest` seconds."""
 
-    def __init__(self, *, gap: float = 0.3, longest: float = 2.2) -> None:
+    def __init__(self, *, gap: float = 0.3, longest: float = 2.0) -> None:
         """A turn ends after `gap` seconds without speech."""
         self._activity = Activity()
         self._gap, self._longest = gap, longest
@@ -59,7 +60,7 @@ class TurnFinder:
         self._chunks: list[Floats] = []
         self._in_turn = False
         self._pause = 0
-        self._credit = self._loudest = 0.0
+        self._credit = self._in_piece = self._loudest = 0.0
         self._sure = False
         self._held: list[Speech] = []
 
@@ -97,10 +98,11 @@ class TurnFinder:
             self._in_turn, self._chunks = True, list(self._before)
             self._before.clear()
         self._chunks.append(chunk)
+        self._in_piece += activity**2
         self._pause = 0 if voiced else self._pause + 1
         if self._pause * _STEP >= self._gap:
             return self._cut(finished=True)
-        if voiced and len(self._chunks) * _STEP >= self._longest:
+        if len(self._chunks) * _STEP >= self._longest:
             return self._cut(finished=False)
         if voiced and self._sure and len(self._chunks) % _ANNOUNCE_EVERY == 0:
             start = self._time - len(self._chunks) * _STEP
@@ -109,9 +111,13 @@ class TurnFinder:
 
     def _cut(self, *, finished: bool) -> list[Speech]:
         start = self._time - len(self._chunks) * _STEP
-        spoken = np.array(self._chunks[: len(self._chunks) - self._pause], np.float32)
-        self._chunks, self._pause, self._in_turn = [], 0, not finished
+        count = len(self._chunks) - self._pause
+        spoken = np.array(self._chunks[:count], np.float32)
+        self._chunks = [] if finished else self._chunks[count:]  # a pause may yet end the turn
+        self._pause, self._in_turn = len(self._chunks), not finished
         pieces = [piece for piece in self._held if start - piece.end < _HELD_FOR]
-        pieces.append(Speech(start, start + len(spoken) * _STEP, finished, spoken.ravel()))
+        samples = spoken.ravel() if self._in_piece >= _AUDIBLE else np.empty(0, np.float32)
+        self._in_piece = 0.0
+        pieces.append(Speech(start, start + len(spoken) * _STEP, finished, samples))
         self._held = [] if self._sure else pieces
         return pieces if self._sure else []

@@ -27,14 +27,14 @@ def about_ada(track, face=0.0, voice=0.0, **quality):
     )
 
 
-def after_a_turn(faces, voice, talking=""):
+def after_a_turn(faces, voice, talking="", **quality):
     """`faces` gives each track's box and its evidence for Ada."""
     room = Room(voice_timeout=10.0)
     room.population = Population([Person("ada", "Ada", has_face=True, has_voice=True)])
     for time, speed in zip(TIMES, 40 * np.gradient(LOUDNESS), strict=True):
         reports = (FaceTrack(t, box, mouth=speed * (t == talking)) for t, (box, _) in faces.items())
         room.see(FaceTracks(time, tuple(reports)))
-    room.lists = {track: about_ada(track, face) for track, (_, face) in faces.items()}
+    room.lists = {track: about_ada(track, face, **quality) for track, (_, face) in faces.items()}
     room.lists["v"] = voice
     room.hear(Turn(2.0, 0.0, "v", loudness=tuple(LOUDNESS)))
     room.rebind()
@@ -61,6 +61,28 @@ def test_a_known_face_lends_its_name_only_with_good_reason(voice, talking, user)
     assert user_of(after_a_turn({"f": (NEAR, 15.0)}, voice, talking)) == user
 
 
+@pytest.mark.parametrize("garbled", [{"Noise": 0.9}, {"Short": 0.65}], ids=["noise", "a word"])
+@pytest.mark.parametrize(
+    ("talking", "quality", "user"),
+    [("", {}, "v"), ("f", {}, "f"), ("", {"Dist": 0.5}, "f")],
+    ids=["still lips", "moving lips", "too far to tell"],
+)
+def test_garbled_speech_unlike_hers_is_hers_unless_her_lips_were_seen_still(
+    garbled, talking, quality, user
+):
+    voice = replace(about_ada("v", **garbled), hypotheses=(Hypothesis("ada", 0.03, 0.0, -1.5),))
+    assert user_of(after_a_turn({"f": (NEAR, 15.0)}, voice, talking, **quality)) == user
+
+
+def test_a_voice_off_camera_counts_for_less_while_a_stranger_in_view_could_be_speaking():
+    def evidence(face):
+        room = after_a_turn({"f": (NEAR, face)}, about_ada("v", voice=6.0))
+        room.voices["v"].owner = ""
+        return room.voice_list(room.people()[-1]).hypotheses[0].voice
+
+    assert (evidence(15.0), evidence(-9.0)) == pytest.approx((6.0, 3.0), abs=0.1)
+
+
 def test_a_speaker_whose_track_breaks_is_not_replaced_by_the_bystander():
     faces = {"ada": (NEAR, 15.0), "speaker": (FAR, -9.0)}
     room = after_a_turn(faces, about_ada("v", voice=-5.0))
@@ -77,6 +99,16 @@ def test_a_voice_off_camera_gives_way_only_to_someone_who_fills_an_empty_view(ga
     room = after_a_turn({"f": (NEAR, 15.0)}, about_ada("v", voice=-5.0))
     for time in np.arange(2.0, 3.01, 0.1):
         room.see(FaceTracks(time, (FaceTrack("f", NEAR),)))
+    room.see(FaceTracks(3.05, (FaceTrack("f", NEAR, visible=False),)))
     room.see(FaceTracks(3.0 + gap, (FaceTrack("new", NEAR),)))
     room.lists["new"] = replace(room.lists["f"], track="new")
     assert user_of(room) == user
+
+
+@pytest.mark.parametrize("stalled", [False, True], ids=["a camera at 1 Hz", "a dropout"])
+def test_a_gap_between_frames_does_not_hand_a_voice_off_camera_to_a_silent_face(stalled):
+    room = after_a_turn({"f": (NEAR, 15.0)}, about_ada("v", voice=-5.0))
+    if stalled:
+        room.see(FaceTracks(2.6, (FaceTrack("f", NEAR, visible=False),)))
+    room.see(FaceTracks(3.0, (FaceTrack("f", NEAR),)))
+    assert user_of(room) == "v"

@@ -1,6 +1,9 @@
 import cv2
 import numpy as np
+import onnx
+import onnxruntime
 import pytest
+from onnx import helper
 
 from personid_ros.encoder import unit
 from personid_ros.errors import InputError, ModelError
@@ -10,6 +13,7 @@ from personid_ros.media.images import read_photo
 from personid_ros.models.catalog import SFACE, YUNET
 from personid_ros.models.download import model_path
 from personid_ros.models.options import RuntimeOptions
+from personid_ros.models.rewrite import true_averages
 from personid_ros.models.runtime import Network
 
 
@@ -37,3 +41,20 @@ def test_a_damaged_model_is_named(tmp_path, rewrite):
 def test_an_absent_provider_is_refused_with_those_there_are(tmp_path):
     with pytest.raises(InputError, match="CPUExecutionProvider"):
         Network(tmp_path / "any.onnx", RuntimeOptions(provider="Abacus"))
+
+
+@pytest.mark.parametrize(("pads", "counted", "means"), [(0, 0, [1, 1]), (1, 1, [0.75, 0.75])])
+def test_a_short_last_window_is_averaged_over_what_it_holds(tmp_path, pads, counted, means):
+    settings = {"kernel_shape": [4], "strides": [4], "ceil_mode": 1, "count_include_pad": 1}
+    pool = helper.make_node("AveragePool", ["x"], ["y"], pads=[pads, pads], **settings)
+    x, y = (helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in "xy")
+    graph, opsets = helper.make_graph([pool], "pool", [x], [y]), [helper.make_opsetid("", 17)]
+    onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=8), tmp_path / "pool.onnx")
+
+    rewritten = true_averages(tmp_path / "pool.onnx")
+    (node,) = onnx.load_from_string(rewritten).graph.node
+    assert helper.get_node_attr_value(node, "count_include_pad") == counted
+    ones = np.ones((1, 1, 6), np.float32)
+    assert (
+        onnxruntime.InferenceSession(rewritten).run(None, {"x": ones})[0].ravel().tolist() == means
+    )

@@ -3,13 +3,16 @@
 What they perceive does not depend on who is enrolled, so one take serves many stores and methods.
 """
 
+import hashlib
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
+from personid_ros.encoder import Encoder
 from personid_ros.face.backends import load_face_encoder
 from personid_ros.face.options import FaceOptions
 from personid_ros.face.photo import faces_in
@@ -22,7 +25,7 @@ from personid_ros.offline.staging.conditions import Plot
 from personid_ros.offline.staging.pictures import Look
 from personid_ros.offline.staging.sounds import Acoustics, Ambience
 from personid_ros.parameter import Options
-from personid_ros.values import SAMPLE_RATE, Sample
+from personid_ros.values import SAMPLE_RATE, Floats, Sample
 from personid_ros.voice.backends import load_voice_encoder
 from personid_ros.voice.listener import Listener, Utterance
 from personid_ros.voice.options import VoiceOptions
@@ -44,6 +47,22 @@ class Shot:
         return np.random.default_rng([seed, zlib.crc32(repr(self).encode())])
 
 
+class _Remembering:
+    """An encoder that embeds the same joined turns once, however many stores they meet."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self.modality, self.backend, self.key = encoder.modality, encoder.backend, encoder.key
+        self.same_setting, self.same_track = encoder.same_setting, encoder.same_track
+        self.vectors: dict[bytes, Floats] = {}
+        self._encoder = encoder
+
+    def encode(self, data: NDArray[Any]) -> Floats:
+        digest = hashlib.sha256(data.tobytes()).digest()
+        if digest not in self.vectors:
+            self.vectors[digest] = self._encoder.encode(data)
+        return self.vectors[digest]
+
+
 class Studio:
     """Holds the back ends, and remembers every take and template."""
 
@@ -52,7 +71,7 @@ class Studio:
         face = cast("FaceOptions", options[FACE_ID.name])
         voice = cast("VoiceOptions", options[VOICE_ID.name])
         self.tracker = Tracker(load_face_encoder(face), face)
-        self.listener = Listener(load_voice_encoder(voice), gap=voice.turn_gap)
+        self.listener = Listener(_Remembering(load_voice_encoder(voice)), gap=voice.turn_gap)
         self.ambience, self.seed = ambience, seed
         self.films: dict[Shot, list[Sighting]] = {}
         self.tapes: dict[Shot, list[tuple[float, Utterance]]] = {}
@@ -85,14 +104,12 @@ class Studio:
         shot = Shot(sound, plot, seconds, tuple(voice.name for voice in voices), number)
         if shot not in self.tapes:
             audio = visits.record(sound, plot, voices, seconds, self.ambience, shot.rng(self.seed))
-            self.tapes[shot] = [
-                (
-                    chunk.stamp + len(chunk.samples) / SAMPLE_RATE,
-                    replace(one, sample=one.sample and _bare(one.sample)),
-                )
+            tape = [
+                (chunk.stamp + len(chunk.samples) / SAMPLE_RATE, one)
                 for chunk in visits.Visit(seconds, None, audio).sounds()
                 for one in self.listener.hear(chunk)
             ]
+            self.tapes[shot] = _lightened(tape)
             self.listener.reset()
         return self.tapes[shot]
 
@@ -109,6 +126,13 @@ class Studio:
                     for face in faces_in(self.tracker.encoder, read_photo(portrait.path), limit=1)
                 ]
         return self.enrolments[key]
+
+
+def _lightened(tape: list[tuple[float, Utterance]]) -> list[tuple[float, Utterance]]:
+    """Only speech in noise is embedded again, so the rest need not take memory."""
+    if any(one.noisy for _, one in tape):
+        return tape
+    return [(time, replace(one, sample=one.sample and _bare(one.sample))) for time, one in tape]
 
 
 def _bare(sample: Sample) -> Sample:

@@ -46,4 +46,6 @@ CONDITIONS = {
     "crossing": Condition(_GROUP, plot="crossing"),
     "bystander": Condition(_GROUP, plot="bystander"),
     "off-camera": Condition(plot="off_camera"),
+    "off-camera-noisy": Condition(acoustics=_NOISY, plot="off_camera"),
+    "off-camera-short": Condition(acoustics=Acoustics(turn=_SHORT), plot="off_camera"),
 }
