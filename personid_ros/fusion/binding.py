@@ -24,7 +24,8 @@ _IN_COMPANY = 2.0  # less log odds, where another face could be the speaker's
 # that moved in time.
 _ALLOWANCES = {"Noise": 14.0, "Narrow": 3.0}
 _SHORT_ALLOWANCE = (0.38, 0.5, 0.56), (0.0, 3.6, 10.0)  # by `Short`: at 1.6, 1 and 0.8 s
-_MOST_IF_STILL = 6.0  # for garbled speech, if the lips could be read and did not move
+_MOST_IF_STILL = 5.5  # for garbled speech, if the lips were seen still
+_SEEN_STILL = -1.5  # log odds that such a stranger spoke
 _HIDES_LIPS = {"Dist": 3.0, "Faint": 3.0}  # from a sum of 1 on: 60 px, or larger and dim or blurred
 _MOUTH_ALLOWANCE = 2.0
 _STIRRING = 1.0  # the evidence that a mouth can get by chance
@@ -97,16 +98,22 @@ def bind(
         prior = _IN_VIEW + voice.mouths[track] if track in voice.mouths else _CAME_LATER
         prior += math.log(max(face.report.box.width / widths, 1e-3))
         odds[track] = prior + population.agreement(seen, heard)
-        voice.stranger_in_view += math.exp(prior) * population.stranger(seen)
+        mouth = voice.mouths.get(track, 0.0)
+        silent = _SEEN_STILL * _seen_still(seen, mouth)
+        voice.stranger_in_view += math.exp(prior + silent) * population.stranger(seen)
         if absolute and heard.hypotheses and _voice_is_known(seen, population):
-            limit = _fit_to_lend(seen, heard, voice.mouths.get(track, 0.0))
-            odds[track] = min(odds[track], limit - company)
+            odds[track] = min(odds[track], _fit_to_lend(seen, heard, mouth) - company)
     voice.owner = max(odds, key=odds.__getitem__)
     voice.certainty = math.exp(odds[voice.owner] - log_sum(list(odds.values())))
 
 
 def _voice_is_known(seen: NBest, population: Population) -> bool:
     return seen.confidence >= 0.5 and population.has_voice(seen.hypotheses[0].person_id)
+
+
+def _seen_still(seen: NBest, mouth: float) -> bool:
+    """Whether the lips could be read, and did not move."""
+    return mouth < 0 and log_odds(_HIDES_LIPS, seen.quality) < 1
 
 
 def _fit_to_lend(seen: NBest, heard: NBest, mouth: float) -> float:
@@ -116,7 +123,7 @@ def _fit_to_lend(seen: NBest, heard: NBest, mouth: float) -> float:
     garbled = log_odds(_ALLOWANCES, heard.quality) + float(
         np.interp(heard.quality.get("Short", 0.0), *_SHORT_ALLOWANCE)
     )
-    if mouth < 0 and log_odds(_HIDES_LIPS, seen.quality) < 1:
+    if _seen_still(seen, mouth):
         garbled = min(garbled, _MOST_IF_STILL)
-    lips = min(mouth, 0.0) + _MOUTH_ALLOWANCE * max(mouth - _STIRRING, 0.0)
+    lips = _MOUTH_ALLOWANCE * max(mouth - _STIRRING, 0.0)
     return _ODDS_PER_SCORE * (score - _TO_LEND[heard.backend]) + garbled + lips

@@ -80,7 +80,7 @@ def test_a_voice_off_camera_counts_for_less_while_a_stranger_in_view_could_be_sp
         room.voices["v"].owner = ""
         return room.voice_list(room.people()[-1]).hypotheses[0].voice
 
-    assert (evidence(15.0), evidence(-9.0)) == pytest.approx((6.0, 3.0), abs=0.1)
+    assert (evidence(15.0), evidence(-9.0)) == pytest.approx((6.0, 4.3), abs=0.1)
 
 
 def test_a_speaker_whose_track_breaks_is_not_replaced_by_the_bystander():
