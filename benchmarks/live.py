@@ -40,9 +40,10 @@ from personid_ros.offline.demo.cast import ENROLMENT_LINES, NEWCOMER, REGULAR
 from personid_ros.offline.demo.speech import synthesise
 from personid_ros.offline.staging.pictures import Camera, Figure, Look
 from personid_ros.people.store import Store
-from personid_ros.values import SAMPLE_RATE, Floats, UserId
+from personid_ros.values import SAMPLE_RATE, Floats, Turn, UserId
 from personid_ros.voice.options import VoiceOptions
 from personid_ros.voice.recording import speech_in
+from personid_ros.voice.turns import LONGEST
 
 HEADER = ("Measure", "Value", "Target")
 Row = tuple[str, str, str]
@@ -198,9 +199,11 @@ def _at_work(graph: Graph, seconds: float) -> list[Row]:
     spent, elapsed = graph.seconds(), time.time() - start
     cores = {name: (spent[name] - before[name]) / elapsed for name in spent}
     frames = _frame_delays(graph, [each.stamp for each in heard[topics.FACE_TRACKS]], start)
-    ends = {turn.stamp for turn in heard[topics.VOICE_TRACKS] if turn.finished and turn.track}
+    ends = {turn.stamp: turn for turn in heard[topics.VOICE_TRACKS] if turn.track}
     turns = [
-        _turn_delay(graph, end, chunk_ends, came) for end in ends if start < end < time.time() - 2
+        _turn_delay(graph, turn, chunk_ends, came)
+        for end, turn in ends.items()
+        if start < end < time.time() - 2
     ]
     beside = sum(cores.values()) - sum(cores.get(name, 0) for name in _SENSORS)
     return [
@@ -225,10 +228,12 @@ def _frame_delays(graph: Graph, stamps: list[float], start: float) -> list[float
 
 
 def _turn_delay(
-    graph: Graph, end: float, chunk_ends: list[float], came: dict[object, list[tuple[float, float]]]
+    graph: Graph, turn: Turn, chunk_ends: list[float], came: dict[object, list[tuple[float, float]]]
 ) -> float:
-    """From the audio that completes the pause, along the turn's lists, to the next answer."""
-    found = next(at for at in chunk_ends if at >= end + VoiceOptions().turn_gap)
+    """From the audio that completes the pause or fills the piece, to the answer that follows."""
+    end = turn.stamp
+    due = end + VoiceOptions().turn_gap if turn.finished else turn.start + LONGEST
+    found = next(at for at in chunk_ends if at >= due)
     scored = next(at for at, stamp in came[topics.VOICE_SEQUENCE] if abs(stamp - end) < 1e-5)
     fused = next(at for at, _ in came[topics.MULTIMODAL] if at > scored)
     return next(at for at, _ in graph.answers if at > fused) - found

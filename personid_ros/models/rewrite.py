@@ -49,6 +49,8 @@ def plain_floats(path: Path) -> bytes:
         elif node.op_type == "PRelu":
             nodes += _spelled_out(node, weights)
         else:
+            if node.op_type == "Conv" and f"{node.input[0]}_scale" in weights:
+                _absorb(nodes.pop(), node, weights)
             nodes.append(node)
     used = {name for node in nodes for name in node.input}
     tensors = [numpy_helper.from_array(weights[name], name) for name in weights if name in used]
@@ -69,10 +71,20 @@ def _dequantised(node: onnx.NodeProto, weights: Weights) -> NDArray[np.float32]:
 def _spelled_out(node: onnx.NodeProto, weights: Weights) -> list[onnx.NodeProto]:
     # onnxruntime leaves its blocked memory layout for every PReLU, but not for these.
     (source, slope), (name,) = node.input, node.output
-    weights[f"{name}_rest"] = 1 - weights[slope]
+    weights[f"{name}_scale"] = 1 - weights[slope]
+    weights[f"{name}_leak"] = weights[slope] / weights[f"{name}_scale"]
     return [
         helper.make_node("Relu", [source], [f"{name}_positive"]),
-        helper.make_node("Mul", [f"{name}_positive", f"{name}_rest"], [f"{name}_bend"]),
-        helper.make_node("Mul", [source, slope], [f"{name}_line"]),
-        helper.make_node("Add", [f"{name}_bend", f"{name}_line"], [name]),
+        helper.make_node("Mul", [source, f"{name}_leak"], [f"{name}_line"]),
+        helper.make_node("Add", [f"{name}_positive", f"{name}_line"], [f"{name}_bent"]),
+        helper.make_node("Mul", [f"{name}_bent", f"{name}_scale"], [name]),
     ]
+
+
+def _absorb(scaling: onnx.NodeProto, convolution: onnx.NodeProto, weights: Weights) -> None:
+    """Move a scale for each channel into the kernels that read it: one pass fewer."""
+    convolution.input[0], scale = scaling.input
+    kernels = weights[convolution.input[1]]
+    depthwise = kernels.shape[1] == 1
+    shape = (-1, 1, 1, 1) if depthwise else (1, -1, 1, 1)
+    weights[convolution.input[1]] = kernels * weights[scale].reshape(shape)

@@ -1,7 +1,5 @@
 """Takes steady noise out of audio, for the speech detector alone: it would harm an embedding."""
 
-from collections import deque
-
 import numpy as np
 
 from personid_ros.values import Floats
@@ -19,20 +17,22 @@ class Denoiser:
 
     def __init__(self, length: int) -> None:
         """For chunks of `length` samples. The output lags by a quarter of one."""
-        self._window = np.hanning(2 * length).astype(np.float32)
+        self._windows = np.array([np.hanning(2 * length), np.ones(2 * length)], np.float32)
         delay = np.exp(-1j * np.linspace(0, np.pi, length + 1))
-        self._muffle = (1 - _MUFFLE**2) ** 0.5 / np.abs(1 - _MUFFLE * delay)
+        self._muffle = (1 - _MUFFLE**2) ** 0.5 / np.abs(1 - _MUFFLE * delay).astype(np.float32)
         self._middle = slice(3 * length // 4, -length // 4)  # the ends wrap around
-        self._before: Floats | None = None
-        self._powers: deque[Floats] = deque(maxlen=_MEMORY)
+        self._before: Floats = np.zeros(length, np.float32)
+        self._powers: Floats = np.full((_MEMORY, length + 1), np.inf, np.float32)
+        self._count = 0
 
     def __call__(self, chunk: Floats) -> Floats:
         """Filter the next chunk."""
-        both = np.concatenate([chunk[::-1] if self._before is None else self._before, chunk])
-        self._before = chunk
-        power = np.convolve(np.abs(np.fft.rfft(both * self._window)) ** 2, _BAND, "same")
-        earlier = self._powers[-1] if self._powers else power
-        self._powers.append(np.asarray(_SMOOTHING * earlier + (1 - _SMOOTHING) * power, np.float32))
-        noise = _MEAN_OVER_MINIMUM * np.array(self._powers).min(axis=0)
+        before = self._before if self._count else chunk[::-1]
+        windowed, spectrum = np.fft.rfft(np.concatenate([before, chunk]) * self._windows)
+        power = np.convolve(np.abs(windowed) ** 2, _BAND, "same")
+        earlier = self._powers[(self._count - 1) % _MEMORY] if self._count else power
+        self._powers[self._count % _MEMORY] = _SMOOTHING * earlier + (1 - _SMOOTHING) * power
+        self._before, self._count = chunk, self._count + 1
+        noise = _MEAN_OVER_MINIMUM * self._powers.min(axis=0)
         gain = np.maximum(1 - noise / (power + 1e-20), _LEAST_GAIN) * self._muffle
-        return np.fft.irfft(np.fft.rfft(both) * gain)[self._middle].astype(np.float32)
+        return np.fft.irfft(spectrum * gain)[self._middle].astype(np.float32)

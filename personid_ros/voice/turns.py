@@ -9,6 +9,7 @@ from personid_ros.values import SAMPLE_RATE, Floats, Sound
 from personid_ros.voice.activity import CHUNK, Activity
 
 SHORTEST = 0.62  # seconds: half a second of speech, and the lead-in
+LONGEST = 2.0
 _STEP = CHUNK / SAMPLE_RATE
 BIN = SAMPLE_RATE / CHUNK
 _STARTS_AT, _GOES_ON_AT = 0.25, 0.1
@@ -45,7 +46,7 @@ class Speech:
 class TurnFinder:
     """Takes audio in chunks of any size, and gives speech in pieces of up to `longest` seconds."""
 
-    def __init__(self, *, gap: float = 0.3, longest: float = 2.0) -> None:
+    def __init__(self, *, gap: float = 0.3, longest: float = LONGEST) -> None:
         """A turn ends after `gap` seconds without speech."""
         self._activity = Activity()
         self._gap, self._longest = gap, longest
