@@ -41,6 +41,7 @@ from personid_ros.offline.demo.speech import synthesise
 from personid_ros.offline.staging.pictures import Camera, Figure, Look
 from personid_ros.people.store import Store
 from personid_ros.values import SAMPLE_RATE, Floats, Turn, UserId
+from personid_ros.voice.activity import CHUNK
 from personid_ros.voice.options import VoiceOptions
 from personid_ros.voice.recording import speech_in
 from personid_ros.voice.turns import LONGEST
@@ -232,8 +233,9 @@ def _turn_delay(
 ) -> float:
     """From the audio that completes the pause or fills the piece, to the answer that follows."""
     end = turn.stamp
-    due = end + VoiceOptions().turn_gap if turn.finished else turn.start + LONGEST
-    found = next(at for at in chunk_ends if at >= due)
+    since, wait = (end, VoiceOptions().turn_gap) if turn.finished else (turn.start, LONGEST)
+    step = CHUNK / SAMPLE_RATE  # the detector decides once for each
+    found = next(at for at in chunk_ends if at > since + np.ceil(wait / step) * step - 1e-4)
     scored = next(at for at, stamp in came[topics.VOICE_SEQUENCE] if abs(stamp - end) < 1e-5)
     fused = next(at for at, _ in came[topics.MULTIMODAL] if at > scored)
     return next(at for at, _ in graph.answers if at > fused) - found
