@@ -110,7 +110,7 @@ class Room:
     def voice_list(self, person: Presence) -> NBest:
         """The list of their voice. Off camera, it must also outweigh the strangers in view."""
         heard = self.lists.get(person.voice_track, NBest(0.0, ""))
-        if person.face_track:
+        if person.face_track or not self._absolute:
             return heard
         doubt = round(math.log1p(self.voices[person.voice_track].stranger_in_view), 1)
         doubted = tuple(replace(one, voice=one.voice - doubt) for one in heard.hypotheses)

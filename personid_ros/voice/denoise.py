@@ -1,4 +1,4 @@
-"""Takes steady noise out of audio, for the speech detector alone: it would harm an embedding."""
+"""Takes steady noise out of audio, for the speech detector alone: embeddings do not gain."""
 
 import numpy as np
 
