@@ -15,9 +15,9 @@ from personid_ros.offline.staging.visits import Visit
 from personid_ros.values import SAMPLE_RATE
 
 START, VISIT, GAP = 1000.0, 3.2, 0.5
-# This reader's two chapters are no more alike than two strangers. As staged lips do not move, the
-# voice is taken for someone's off camera.
-UNLIKE_THEMSELVES = {"118"}
+# These readers' chapters are no more alike than some strangers: 118's always, 1898's in about one
+# excerpt in three. As staged lips do not move, the voice is taken for someone's off camera.
+UNLIKE_THEMSELVES = {"118": {"unsure", "unknown"}, "1898": {"unsure"}}
 
 
 def staged(order):
@@ -55,6 +55,6 @@ def test_visits_end_right_live_and_offline(visitors, tmp_path):
     assert last_words(offline, 24) == answers
     for visitor, answer in zip(order, answers, strict=True):
         if visitor.voice.name in UNLIKE_THEMSELVES:
-            assert answer in {visitor.name, "unsure", "unknown"}
+            assert answer in {visitor.name, *UNLIKE_THEMSELVES[visitor.voice.name]}
         else:
             assert answer == (visitor.name or "unknown")
