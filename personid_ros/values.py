@@ -145,7 +145,8 @@ class FaceTracks:
 class Turn:
     """Speech from `start` to `stamp`, with its loudness at even steps in between.
 
-    `track` is the speaker's, and is empty while the turn is too short to tell.
+    `track` is the speaker's, and is empty while the turn is too short to tell. The end of a `noisy`
+    turn is found late.
     """
 
     stamp: float
@@ -153,6 +154,7 @@ class Turn:
     track: str = ""
     finished: bool = True
     loudness: tuple[float, ...] = ()
+    noisy: bool = False
 
 
 @dataclass(frozen=True)
@@ -173,11 +175,15 @@ class Presence:
 
 @dataclass(frozen=True)
 class Scene:
-    """Everyone who is present, and the track of the one whom the robot is talking to."""
+    """Everyone who is present, and the track of the one whom the robot is talking to.
+
+    That user is `doubted` while their lips were still during speech that has no speaker yet.
+    """
 
     stamp: float
     people: tuple[Presence, ...] = ()
     user: str = ""
+    doubted: bool = False
 
 
 @dataclass(frozen=True)

@@ -130,6 +130,23 @@ class Belief:
         return "known" if sure else "unsure"
 
 
+def nameless(user: UserId) -> UserId:
+    """The answer while someone unseen is as likely to have spoken. There is nothing to ask yet."""
+    if user.status != "known":
+        return user
+    return replace(
+        user,
+        status="unsure",
+        person_id="",
+        first_name="",
+        last_name="",
+        probability=user.probability / 2,
+        unknown_probability=(1 + user.unknown_probability) / 2,
+        hypotheses=tuple(replace(one, probability=one.probability / 2) for one in user.hypotheses),
+        next_action="none",
+    )
+
+
 def _evidence(nbest: NBest) -> tuple[object, ...]:
     return nbest.hypotheses, nbest.confidence, nbest.face_rest, nbest.voice_rest, nbest.revision
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from math import inf
 
 from personid_ros import topics
-from personid_ros.belief.belief import Belief, Prior
+from personid_ros.belief.belief import Belief, Prior, nameless
 from personid_ros.belief.checks import check_list, checked_event
 from personid_ros.belief.encounter import Encounter
 from personid_ros.belief.names import Match, Name
@@ -157,7 +157,7 @@ class UserModel:
     def _set_scene(self, scene: Scene, *, without: Collection[str]) -> None:
         people = tuple(presence for presence in scene.people if presence.track not in without)
         has_user = any(presence.track == scene.user for presence in people)
-        self._scene = Scene(scene.stamp, people, scene.user if has_user else "")
+        self._scene = replace(scene, people=people, user=scene.user if has_user else "")
 
     def _follow_user(self, stamp: float) -> None:
         """Note a change of user, and hand them the events that overtook the news of it."""
@@ -189,9 +189,9 @@ class UserModel:
         contents = {track: (one.belief.user, one.presence) for track, one in present.items()}
         user = self._scene.user or NAMES_ONLY
         messages = []
-        if self._user_outlet.is_due([contents.get(user)], self._now):
+        if self._user_outlet.is_due([contents.get(user), self._scene.doubted], self._now):
             answer = present[user].user(stamp) if user in present else UserId(stamp)
-            messages.append(topics.USER(answer))
+            messages.append(topics.USER(nameless(answer) if self._scene.doubted else answer))
         if self._people_outlet.is_due(contents, self._now):
             everyone = tuple(one.user(stamp) for one in present.values())
             messages.append(topics.PEOPLE(People(stamp, everyone)))

@@ -20,10 +20,17 @@ class Matcher:
     """Local-mean kNN: a person's score is the cosine to the mean of their k nearest templates."""
 
     def __init__(
-        self, encoder: Encoder, layer: Layer, calibration: Calibration, *, neighbours: int
+        self,
+        encoder: Encoder,
+        layer: Layer,
+        calibration: Calibration,
+        *,
+        neighbours: int,
+        lean: float = 0.0,
     ) -> None:
-        """Start with nobody enrolled."""
-        self._encoder, self._layer, self._neighbours = encoder, layer, neighbours
+        """Start with nobody enrolled. A neighbour weighs exp(`lean` x its cosine)."""
+        self._encoder, self._layer = encoder, layer
+        self._neighbours, self._lean = neighbours, lean
         directions = calibration[encoder.backend].nuisance.get(encoder.modality, [])
         self._nuisance = np.array(directions, np.float32)
         self.set_gallery(Gallery())
@@ -87,10 +94,11 @@ class Matcher:
 
     def _score(self, index: int, probe: Floats, to_mean: float) -> float:
         own = self._templates[self._bounds[index] : self._bounds[index + 1]]
-        if len(own) <= self._neighbours:
+        if len(own) <= self._neighbours and not self._lean:
             return to_mean
-        nearest = np.argsort(own @ probe)[-self._neighbours :]
-        return float(unit(own[nearest].sum(axis=0)) @ probe)
+        cosines = own @ probe
+        nearest = np.argsort(cosines)[-self._neighbours :]
+        return float(unit(np.exp(self._lean * cosines[nearest]) @ own[nearest]) @ probe)
 
 
 def _above(shared: float, cosine: T) -> T:

@@ -73,6 +73,8 @@ class MultimodalFusion:
             self._turn = turn
         if turn.track:
             self._room.hear(turn)
+        else:
+            self._room.overhear(turn)
         heard = self._room.lists.get(turn.track, _NO_LIST)  # the turn's own list may be on its way
         return self._update(turn.stamp, rebind=heard.stamp >= turn.stamp)
 
@@ -111,8 +113,9 @@ class MultimodalFusion:
         talking = not self._turn.finished and now - self._turn.stamp < _SPEECH_LAPSES
         speaker = self._speaker(people, user) if talking else ""
         present = tuple(replace(p, speaking=True) if p.track == speaker else p for p in people)
-        if always or (present, user) != (self._scene.people, self._scene.user):
-            self._scene = Scene(stamp if always else now, present, user)
+        doubted = any(p.track == user and self._room.in_doubt(p, now) for p in people)
+        if always or Scene(self._scene.stamp, present, user, doubted) != self._scene:
+            self._scene = Scene(stamp if always else now, present, user, doubted)
             messages.append(topics.SCENE(self._scene))
         return messages
 

@@ -4,14 +4,18 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from personid_ros.fusion.binding import Face, Voice, bind
+from personid_ros.fusion.binding import bind
 from personid_ros.fusion.open_set import Population
+from personid_ros.fusion.synchrony import kept_still
+from personid_ros.fusion.tracks import Face, Voice, lips_show, recognised
 from personid_ros.values import TRACK_MEMORY, FaceTracks, NBest, Presence, Turn
 
 _FACES_STALE = 1.5  # face_id reports at least twice a second while it lives
 _SETTLING = 0.5  # a face that fills an empty view this long after a voice fell silent takes over
 _EMPTY_AFTER = 0.45  # seconds with no face visible
 _MOST_WAITING = 3  # voice timeouts for which a talking robot keeps its listener present
+_MORE_THAN_A_WORD = 0.5  # seconds of a turn, with its lead-in
+_DOUBT_LASTS = 3.0  # after speech that is never scored
 
 
 class Room:
@@ -54,13 +58,34 @@ class Room:
         if not voice.seconds or turn.stamp > voice.turn.stamp:
             voice.add(turn, self.faces.values())
 
+    def overhear(self, turn: Turn) -> None:
+        """Take speech whose speaker is not known, and note whose lips it did not move.
+
+        In quiet, a turn under way is scored as soon as it ends, so that can be waited for.
+        """
+        if turn.stamp - turn.start >= _MORE_THAN_A_WORD and (turn.noisy or turn.finished):
+            for face in self.faces.values():
+                face.silent_during = turn if kept_still(turn, face.mouth) else None
+
+    def in_doubt(self, person: Presence, now: float) -> bool:
+        """Whether the latest speech is not scored, and nothing suggests that it was this face's."""
+        face = self.faces.get(person.face_track)
+        if person.voice_track or not face or not (turn := face.silent_during):
+            return False
+        scored = (min(voice.turn.stamp, self.lists[track].stamp) for track, voice in self._heard())
+        return (
+            now - turn.stamp < _DOUBT_LASTS
+            and max(scored, default=-math.inf) < (turn.start + turn.stamp) / 2
+            and lips_show(self._list(person.face_track))
+        )
+
     def rebind(self) -> list[str]:
         """Bind every voice anew. Return those that end, because their face has."""
         ended = []
         for track, voice in self._heard():
             if not voice.owner or voice.owner in self._in_view:
                 faces = [
-                    (face, self.lists.get(name, NBest(0.0, name)))
+                    (face, self._list(name))
                     for name, face in self.faces.items()
                     if name in self._in_view or name in voice.mouths
                 ]
@@ -100,11 +125,10 @@ class Room:
     def people(self) -> list[Presence]:
         """Each face, with its voice, and each voice off camera."""
         people = [self._person(track) for track in self._in_view]
-        filled = self._filled if people else -math.inf
         return people + [
             Presence(track, voice_track=track, voice_certainty=voice.certainty)
             for track, voice in self._heard()
-            if not voice.owner and filled < voice.turn.stamp + _SETTLING
+            if not voice.owner and not self._gives_way(voice)
         ]
 
     def voice_list(self, person: Presence) -> NBest:
@@ -121,6 +145,18 @@ class Room:
         by_time = sorted(self._heard(), key=lambda item: item[1].turn.stamp)
         places = {track: face.spoke for track, face in self.faces.items() if face.spoke is not None}
         return places | {voice.owner or track: voice.turn.stamp for track, voice in by_time}
+
+    def _gives_way(self, voice: Voice) -> bool:
+        """Whether someone new has filled the view since a voice off camera fell silent."""
+        if not self._in_view or self._filled < voice.turn.stamp + _SETTLING:
+            return False
+        return not voice.listeners or any(
+            track in self.lists and recognised(self.lists[track]) not in voice.listeners
+            for track in self._in_view
+        )
+
+    def _list(self, track: str) -> NBest:
+        return self.lists.get(track, NBest(0.0, track))
 
     def _hand_over(self, before: list[str]) -> None:
         """When a newcomer displaces a speaker, they get the attention, but none of the evidence.

@@ -21,17 +21,27 @@ def movement(speeds: Sequence[float]) -> float:
     return spread if spread >= _STILL else 0.0
 
 
+def kept_still(turn: Turn, mouth: Sequence[tuple[float, float]]) -> bool:
+    """Whether a mouth was seen during `turn`, and did not move."""
+    during = _during(turn, mouth)
+    return len(during) >= _FEWEST_FRAMES and not movement([speed for _, speed in during])
+
+
 def mouth_evidence(turn: Turn, mouth: Sequence[tuple[float, float]]) -> float:
     """The evidence that a face spoke `turn`, from its stamped opening speeds."""
-    during = [(stamp, speed) for stamp, speed in mouth if turn.start < stamp < turn.stamp]
+    during = _during(turn, mouth)
     if len(during) < _FEWEST_FRAMES or not turn.loudness:
         return 0.0
-    stamps, speeds = np.array(during).T
-    if not movement(speeds.tolist()):
+    if kept_still(turn, during):
         return _STILL_EVIDENCE
+    stamps, speeds = np.array(during).T
     match = _match(turn, stamps, speeds)
     weight = min((turn.stamp - turn.start) / _FULL_TURN, 1.0)
     return weight * (_MOVING_EVIDENCE + _IN_TIME_EVIDENCE * max(match, match / 10))
+
+
+def _during(turn: Turn, mouth: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
+    return [(stamp, speed) for stamp, speed in mouth if turn.start < stamp < turn.stamp]
 
 
 def _match(turn: Turn, stamps: NDArray[np.float64], speeds: NDArray[np.float64]) -> float:

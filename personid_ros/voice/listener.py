@@ -1,6 +1,6 @@
 """Turns audio into embedded pieces of speech. It knows nothing of who is enrolled."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -54,14 +54,14 @@ class Listener:
         self._finder.reset()
 
     def _utterance(self, speech: Speech) -> Utterance:
+        turn = Turn(speech.end, speech.start, finished=speech.finished, noisy=speech.noisy)
         if speech.seconds < SHORTEST:
-            return Utterance(Turn(speech.end, speech.start, finished=speech.finished))
+            return Utterance(turn)
         spectra = speech.spectra()
         loudness = tuple((spectra[:, _OPEN_MOUTH].sum(axis=1) ** 0.3).tolist())
-        turn = Turn(speech.end, speech.start, "", speech.finished, loudness)
         vector = self.encoder.encode(speech.samples)
         sample = Sample("voice", speech.samples, self.encoder.key, vector)
-        return Utterance(turn, sample, _quality(spectra))
+        return Utterance(replace(turn, loudness=loudness), sample, _quality(spectra))
 
 
 def _quality(spectra: Floats) -> dict[str, float]:

@@ -28,6 +28,7 @@ from personid_ros.voice.options import VoiceOptions
 from personid_ros.voice.speaker import Speaker
 
 _NEIGHBOURS = 8
+_LEAN = 5.0  # people have several voices, and the plain mean of those is none of them
 _MOST_SPEAKERS = 8
 _ECHO = 0.3  # seconds for which the robot's voice rings on
 _AUDIO_STOPPED = 1.0
@@ -44,7 +45,9 @@ class VoiceId:
         self.encoder = listener.encoder
         self._listener, self._longest = listener, options.concatenated_seconds
         layer = Layer(topics.VOICE_TURN.name, options.method, calibration)
-        self._matcher = Matcher(self.encoder, layer, calibration, neighbours=_NEIGHBOURS)
+        self._matcher = Matcher(
+            self.encoder, layer, calibration, neighbours=_NEIGHBOURS, lean=_LEAN
+        )
         self._names = TrackNames("v")
         self._speakers: list[Speaker] = []  # the latest last
         self._robot_from = self._robot_until = -math.inf

@@ -19,6 +19,8 @@ _CERTAIN, _ENOUGH, _FADING = 0.98, 12.0, 0.994
 _HELD_FOR = 4.0
 _AUDIBLE = 4.5  # certain chunks' worth in one piece: with less, it is mostly noise
 _HUSHED = 1e-3  # of a turn's loudest power: the detector lingers on after that
+_CLEAR = 600.0  # a turn's loudest power over the room's, from which its end is found promptly
+_FLOOR_RISE = 1.02  # for each chunk, so that the room's power is a recent minimum
 _LEAD_IN = 4  # chunks: the detector fires a little after the first sound
 _ANNOUNCE_EVERY = 8
 
@@ -31,6 +33,7 @@ class Speech:
     end: float
     finished: bool
     samples: Floats
+    noisy: bool
 
     @property
     def seconds(self) -> float:
@@ -62,6 +65,7 @@ class TurnFinder:
         self._in_turn = False
         self._pause = 0
         self._credit = self._in_piece = self._loudest = 0.0
+        self._floor = float("inf")
         self._sure = False
         self._held: list[Speech] = []
 
@@ -90,6 +94,8 @@ class TurnFinder:
         self._sure = (self._sure and self._in_turn) or activity > _CERTAIN or self._credit > _ENOUGH
         power = float(chunk @ chunk)
         self._loudest = max(power, self._loudest if self._in_turn else 0.0)
+        if power:  # the robot's own speech is blanked, which says nothing of the room
+            self._floor = min(power, self._floor * _FLOOR_RISE)
         threshold = _GOES_ON_AT if self._in_turn else _STARTS_AT
         voiced = activity > threshold and power >= _HUSHED * self._loudest
         if not self._in_turn:
@@ -107,7 +113,7 @@ class TurnFinder:
             return self._cut(finished=False)
         if voiced and self._sure and len(self._chunks) % _ANNOUNCE_EVERY == 0:
             start = self._time - len(self._chunks) * _STEP
-            return [Speech(start, self._time, finished=False, samples=chunk[:0])]
+            return [self._speech(start, self._time, chunk[:0], finished=False)]
         return []
 
     def _cut(self, *, finished: bool) -> list[Speech]:
@@ -119,6 +125,9 @@ class TurnFinder:
         pieces = [piece for piece in self._held if start - piece.end < _HELD_FOR]
         samples = spoken.ravel() if self._in_piece >= _AUDIBLE else np.empty(0, np.float32)
         self._in_piece = 0.0
-        pieces.append(Speech(start, start + len(spoken) * _STEP, finished, samples))
+        pieces.append(self._speech(start, start + len(spoken) * _STEP, samples, finished=finished))
         self._held = [] if self._sure else pieces
         return pieces if self._sure else []
+
+    def _speech(self, start: float, end: float, samples: Floats, *, finished: bool) -> Speech:
+        return Speech(start, end, finished, samples, self._loudest < _CLEAR * self._floor)
