@@ -131,8 +131,8 @@ class Belief:
 
 
 def nameless(user: UserId) -> UserId:
-    """The answer while someone unseen is as likely to have spoken. There is nothing to ask yet."""
-    if user.status != "known":
+    """The answer while someone unseen is as likely to have spoken, unless the dialogue backs it."""
+    if user.status != "known" or user.name_evidence > 0:
         return user
     return replace(
         user,

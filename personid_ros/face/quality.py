@@ -1,17 +1,21 @@
 """How good a view of a face is."""
 
+from typing import Any
+
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from personid_ros.face.geometry import Detection, alignment
 from personid_ros.values import Pixels
 
 _NEAR_ENOUGH = 100.0  # pixels; a larger face adds no detail to its crop
 _TURNED_AWAY = 0.6
+_LIPS, _EYES = np.s_[46:66, 20:44], np.s_[6:26, 6:58]  # in the middle of a crop
 
 
 def measure(crop: Pixels, face: Detection) -> dict[str, float]:
-    """The fusion paper's `Image` and `Dist`, and four more; each is about 0 to 1."""
+    """The fusion paper's `Image` and `Dist`, and five more; each is about 0 to 1."""
     grey = cv2.cvtColor(crop[36:104, 24:88], cv2.COLOR_BGR2GRAY).astype(np.float32)
     mean = float(grey.mean()) + 1
     fine, coarse = (cv2.GaussianBlur(grey, (0, 0), sigma) for sigma in (1.0, 2.5))
@@ -23,7 +27,14 @@ def measure(crop: Pixels, face: Detection) -> dict[str, float]:
         "Side": min(abs(float(grey[:, :32].mean() - grey[:, 32:].mean())) / mean, 1.0),
         "Turn": turn(face),
         "Doubt": 1 - face.score,
+        "Covered": _covered(fine),
     }
+
+
+def _covered(grey: NDArray[Any]) -> float:
+    """Lips draw about as strong a line across a face as the eyes do, and a plain mask none."""
+    lips, eyes = (float(np.diff(grey[part].mean(axis=1)).std()) for part in (_LIPS, _EYES))
+    return float(np.interp(lips / (eyes + 0.1), (0.15, 0.45), (1, 0)))
 
 
 def turn(face: Detection) -> float:

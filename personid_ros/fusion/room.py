@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from personid_ros.fusion.binding import bind
 from personid_ros.fusion.open_set import Population
-from personid_ros.fusion.synchrony import kept_still
+from personid_ros.fusion.synchrony import movement_during
 from personid_ros.fusion.tracks import Face, Voice, lips_show, recognised
 from personid_ros.values import TRACK_MEMORY, FaceTracks, NBest, Presence, Turn
 
@@ -63,20 +63,23 @@ class Room:
 
         In quiet, a turn under way is scored as soon as it ends, so that can be waited for.
         """
-        if turn.stamp - turn.start >= _MORE_THAN_A_WORD and (turn.noisy or turn.finished):
+        overdue = turn.noisy or turn.finished
+        if self._absolute and overdue and turn.stamp - turn.start >= _MORE_THAN_A_WORD:
             for face in self.faces.values():
-                face.silent_during = turn if kept_still(turn, face.mouth) else None
+                face.silent_during = turn if movement_during(turn, face.mouth) == 0 else None
 
     def in_doubt(self, person: Presence, now: float) -> bool:
         """Whether the latest speech is not scored, and nothing suggests that it was this face's."""
         face = self.faces.get(person.face_track)
         if person.voice_track or not face or not (turn := face.silent_during):
             return False
+        seen = self._list(person.face_track)
         scored = (min(voice.turn.stamp, self.lists[track].stamp) for track, voice in self._heard())
         return (
             now - turn.stamp < _DOUBT_LASTS
             and max(scored, default=-math.inf) < (turn.start + turn.stamp) / 2
-            and lips_show(self._list(person.face_track))
+            and lips_show(seen)
+            and self.population.has_voice(recognised(seen))
         )
 
     def rebind(self) -> list[str]:

@@ -21,20 +21,20 @@ def movement(speeds: Sequence[float]) -> float:
     return spread if spread >= _STILL else 0.0
 
 
-def kept_still(turn: Turn, mouth: Sequence[tuple[float, float]]) -> bool:
-    """Whether a mouth was seen during `turn`, and did not move."""
+def movement_during(turn: Turn, mouth: Sequence[tuple[float, float]]) -> float | None:
+    """A mouth's `movement` during `turn`; None if it was hardly seen."""
     during = _during(turn, mouth)
-    return len(during) >= _FEWEST_FRAMES and not movement([speed for _, speed in during])
+    return movement([speed for _, speed in during]) if len(during) >= _FEWEST_FRAMES else None
 
 
 def mouth_evidence(turn: Turn, mouth: Sequence[tuple[float, float]]) -> float:
     """The evidence that a face spoke `turn`, from its stamped opening speeds."""
-    during = _during(turn, mouth)
-    if len(during) < _FEWEST_FRAMES or not turn.loudness:
+    moved = movement_during(turn, mouth)
+    if moved is None or not turn.loudness:
         return 0.0
-    if kept_still(turn, during):
+    if not moved:
         return _STILL_EVIDENCE
-    stamps, speeds = np.array(during).T
+    stamps, speeds = np.array(_during(turn, mouth)).T
     match = _match(turn, stamps, speeds)
     weight = min((turn.stamp - turn.start) / _FULL_TURN, 1.0)
     return weight * (_MOVING_EVIDENCE + _IN_TIME_EVIDENCE * max(match, match / 10))

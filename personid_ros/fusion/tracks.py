@@ -6,13 +6,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from personid_ros.fusion.logit import log_odds
-from personid_ros.fusion.synchrony import mouth_evidence, movement
+from personid_ros.fusion.synchrony import mouth_evidence, movement, movement_during
 from personid_ros.values import FaceTrack, NBest, Turn
 
 _FLEETING = 3.0  # times the log share of the turn that a face was seen for, against the others
 _CARRIED_OVER = 0.5  # of the mouth's evidence from earlier turns
 _IN_TIME = 1.5  # evidence that shows a mouth to be uncovered, and near enough to follow
-_HIDES_LIPS = {"Dist": 3.0, "Faint": 3.0}  # from a sum of 1 on: 60 px, or larger and dim or blurred
+_LISTENING = 0.4  # of the movement of the same lips when they talk
+# From a sum of 1 on: 60 px, or larger and dim, blurred or masked.
+_HIDES_LIPS = {"Dist": 3.0, "Faint": 3.0, "Covered": 2.0}
 
 
 @dataclass
@@ -27,7 +29,7 @@ class Face:
     listed: float
     spoke: float | None = None
     mouth: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=300))
-    talked: bool = False  # its lips have been seen to move with a voice
+    talking: float = 0.0  # how much its lips moved when they were last in time with a voice
     silent_during: Turn | None = None  # the latest speech that had no speaker yet
 
     def movement(self) -> float:
@@ -43,6 +45,7 @@ class Voice:
     seconds: float = 0.0
     mouths: dict[str, float] = field(default_factory=dict)
     moved: set[str] = field(default_factory=set)  # the faces whose lips have moved with it
+    unmoved: set[str] = field(default_factory=set)  # those that only another voice has moved
     owner: str = ""
     certainty: float = 0.0
     stranger_in_view: float = 0.0  # the odds that one of them spoke, against someone off camera
@@ -61,13 +64,18 @@ class Voice:
             for face, frames in zip(there, seen, strict=True)
         }
         for face in there:
-            if self.mouths[face.report.track] > _IN_TIME:
-                face.talked = True
-                self.moved.add(face.report.track)
+            track, moved = face.report.track, movement_during(turn, face.mouth)
+            if moved and self.mouths[track] > _IN_TIME:
+                face.talking = moved
+                self.moved.add(track)
+            if moved is not None and moved < _LISTENING * face.talking and track not in self.moved:
+                self.unmoved.add(track)
+            else:
+                self.unmoved.discard(track)
 
 
 def lips_show(seen: NBest) -> bool:
-    """Whether the face of this list is near and clear enough to read its lips."""
+    """Whether the face of this list is near, clear and bare enough to read its lips."""
     return log_odds(_HIDES_LIPS, seen.quality) < 1
 
 

@@ -6,7 +6,9 @@ import numpy as np
 
 from personid_ros.encoder import Encoder
 from personid_ros.values import Floats, Sample, Sound, Turn
-from personid_ros.voice.turns import BIN, SHORTEST, Speech, TurnFinder
+from personid_ros.voice.speech import BIN, Speech
+from personid_ros.voice.turns import SHORTEST, TurnFinder
+from personid_ros.voice.vetting import vetter_for
 
 _OPEN_MOUTH = slice(round(700 / BIN), round(2000 / BIN))  # loud when the jaw is down
 _VOWELS = slice(round(150 / BIN), round(1500 / BIN))  # above them, clatter has contrast too
@@ -39,7 +41,8 @@ class Listener:
     def __init__(self, encoder: Encoder, *, gap: float) -> None:
         """A turn ends after `gap` seconds without speech."""
         self.encoder = encoder
-        self._finder = TurnFinder(gap=gap)
+        self._vetter = vetter_for(encoder)
+        self._finder = TurnFinder(gap=gap, vet=self._vetter.is_speech if self._vetter else None)
 
     def hear(self, sound: Sound) -> list[Utterance]:
         """Take the next stretch of audio."""
@@ -57,9 +60,11 @@ class Listener:
         turn = Turn(speech.end, speech.start, finished=speech.finished, noisy=speech.noisy)
         if speech.seconds < SHORTEST:
             return Utterance(turn)
+        vector = self.encoder.encode(speech.samples)
+        if self._vetter and not self._vetter.is_voice(vector, faint=speech.faint):
+            return self._utterance(speech.withdrawn())
         spectra = speech.spectra()
         loudness = tuple((spectra[:, _OPEN_MOUTH].sum(axis=1) ** 0.3).tolist())
-        vector = self.encoder.encode(speech.samples)
         sample = Sample("voice", speech.samples, self.encoder.key, vector)
         return Utterance(replace(turn, loudness=loudness), sample, _quality(spectra))
 

@@ -8,6 +8,7 @@ import numpy as np
 from personid_ros.encoder import Encoder
 from personid_ros.values import SAMPLE_RATE, Floats, Sample, Sound
 from personid_ros.voice.turns import SHORTEST, TurnFinder
+from personid_ros.voice.vetting import vetter_for
 
 _PIECE = 3.0
 
@@ -20,11 +21,13 @@ def speech_in(encoder: Encoder, samples: Floats) -> list[Sample]:
     for turn in turns:
         if len(turn.samples):
             pieces += _even_pieces(turn.samples)
-    return [
+    found = [
         Sample("voice", piece, encoder.key, encoder.encode(piece))
         for piece in pieces
         if len(piece) >= SHORTEST * SAMPLE_RATE
     ]
+    vetter = vetter_for(encoder)
+    return [sample for sample in found if not vetter or vetter.is_voice(sample.vector)]
 
 
 def _even_pieces(turn: Floats) -> list[Floats]:

@@ -1,23 +1,22 @@
 """Finds turns by voice activity, and cuts long ones into pieces."""
 
 from collections import deque
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import numpy as np
 
 from personid_ros.values import SAMPLE_RATE, Floats, Sound
 from personid_ros.voice.activity import CHUNK, Activity
+from personid_ros.voice.patience import Patience
+from personid_ros.voice.speech import Speech
 
 SHORTEST = 0.62  # seconds: half a second of speech, and the lead-in
 LONGEST = 2.0
 _STEP = CHUNK / SAMPLE_RATE
-BIN = SAMPLE_RATE / CHUNK
 _STARTS_AT, _GOES_ON_AT = 0.25, 0.1
-# Clatter can pass for speech, but only faintly and briefly. So pieces are held back until one
-# chunk is `_CERTAIN`, or the last few seconds hold as much activity as `_ENOUGH` certain chunks.
-_CERTAIN, _ENOUGH, _FADING = 0.98, 12.0, 0.994
-_HELD_FOR = 4.0
-_AUDIBLE = 4.5  # certain chunks' worth in one piece: with less, it is mostly noise
+# Certain chunks' worth of activity in one piece. With less, it is mostly noise.
+_AUDIBLE, _WORTH_VETTING = 4.5, 1.0
+_VET_AT = (32, 48)  # chunks into a turn
 _HUSHED = 1e-3  # of a turn's loudest power: the detector lingers on after that
 _CLEAR = 600.0  # a turn's loudest power over the room's, from which its end is found promptly
 _FLOOR_RISE = 1.02  # for each chunk, so that the room's power is a recent minimum
@@ -25,32 +24,22 @@ _LEAD_IN = 4  # chunks: the detector fires a little after the first sound
 _ANNOUNCE_EVERY = 8
 
 
-@dataclass(frozen=True)
-class Speech:
-    """A piece of a turn. One without samples only says that someone speaks."""
-
-    start: float
-    end: float
-    finished: bool
-    samples: Floats
-    noisy: bool
-
-    @property
-    def seconds(self) -> float:
-        """How much audio it holds."""
-        return len(self.samples) / SAMPLE_RATE
-
-    def spectra(self) -> Floats:
-        """The power in each `BIN` hertz of each 32 ms."""
-        chunks = self.samples.reshape(-1, CHUNK) * np.hanning(CHUNK)
-        return np.asarray(np.abs(np.fft.rfft(chunks)) ** 2, np.float32)
-
-
 class TurnFinder:
     """Takes audio in chunks of any size, and gives speech in pieces of up to `longest` seconds."""
 
-    def __init__(self, *, gap: float = 0.3, longest: float = LONGEST) -> None:
-        """A turn ends after `gap` seconds without speech."""
+    def __init__(
+        self,
+        *,
+        gap: float = 0.3,
+        longest: float = LONGEST,
+        vet: Callable[[Floats], bool] | None = None,
+    ) -> None:
+        """A turn ends after `gap` seconds without speech.
+
+        `vet` says whether samples are speech. With it, a faint piece is not held back, so the
+        caller must vet each piece's samples too.
+        """
+        self._vet = vet
         self._activity = Activity()
         self._gap, self._longest = gap, longest
         self.reset()
@@ -64,10 +53,10 @@ class TurnFinder:
         self._chunks: list[Floats] = []
         self._in_turn = False
         self._pause = 0
-        self._credit = self._in_piece = self._loudest = 0.0
+        self._in_piece = self._loudest = 0.0
         self._floor = float("inf")
-        self._sure = False
-        self._held: list[Speech] = []
+        self._vetted = False
+        self._patience = Patience()
 
     def hear(self, sound: Sound) -> list[Speech]:
         """Take the next stretch of audio."""
@@ -90,8 +79,7 @@ class TurnFinder:
 
     def _step(self, chunk: Floats) -> list[Speech]:
         activity = self._activity(chunk)
-        self._credit = self._credit * _FADING + activity**2
-        self._sure = (self._sure and self._in_turn) or activity > _CERTAIN or self._credit > _ENOUGH
+        self._patience.note(activity, in_turn=self._in_turn)
         power = float(chunk @ chunk)
         self._loudest = max(power, self._loudest if self._in_turn else 0.0)
         if power:  # the robot's own speech is blanked, which says nothing of the room
@@ -104,6 +92,7 @@ class TurnFinder:
                 return []
             self._in_turn, self._chunks = True, list(self._before)
             self._before.clear()
+            self._vetted = False
         self._chunks.append(chunk)
         self._in_piece += activity**2
         self._pause = 0 if voiced else self._pause + 1
@@ -111,7 +100,10 @@ class TurnFinder:
             return self._cut(finished=True)
         if len(self._chunks) * _STEP >= self._longest:
             return self._cut(finished=False)
-        if voiced and self._sure and len(self._chunks) % _ANNOUNCE_EVERY == 0:
+        if self._vet and self._in_noise() and not self._vetted and len(self._chunks) in _VET_AT:
+            self._vetted = self._vet(np.concatenate(self._chunks))
+        sure = self._vetted or (voiced and self._patience.sure)
+        if sure and len(self._chunks) % _ANNOUNCE_EVERY == 0:
             start = self._time - len(self._chunks) * _STEP
             return [self._speech(start, self._time, chunk[:0], finished=False)]
         return []
@@ -122,12 +114,22 @@ class TurnFinder:
         spoken = np.array(self._chunks[:count], np.float32)
         self._chunks = [] if finished else self._chunks[count:]  # a pause may yet end the turn
         self._pause, self._in_turn = len(self._chunks), not finished
-        pieces = [piece for piece in self._held if start - piece.end < _HELD_FOR]
-        samples = spoken.ravel() if self._in_piece >= _AUDIBLE else np.empty(0, np.float32)
+        audible = self._in_piece >= (_WORTH_VETTING if self._vet else _AUDIBLE)
+        samples = spoken.ravel() if audible else np.empty(0, np.float32)
         self._in_piece = 0.0
-        pieces.append(self._speech(start, start + len(spoken) * _STEP, samples, finished=finished))
-        self._held = [] if self._sure else pieces
-        return pieces if self._sure else []
+        piece = self._speech(start, start + len(spoken) * _STEP, samples, finished=finished)
+        if not self._vet:
+            return self._patience.release(piece)
+        if self._vetted or piece.seconds >= SHORTEST:
+            return [piece]
+        if piece.faint:
+            return []
+        return [piece.withdrawn() if self._in_noise() else piece]
 
     def _speech(self, start: float, end: float, samples: Floats, *, finished: bool) -> Speech:
-        return Speech(start, end, finished, samples, self._loudest < _CLEAR * self._floor)
+        noisy = self._in_noise() and (self._vetted or not self._vet)
+        faint = not (self._vetted or self._patience.sure)
+        return Speech(start, end, finished, samples, noisy, faint)
+
+    def _in_noise(self) -> bool:
+        return self._loudest < _CLEAR * self._floor

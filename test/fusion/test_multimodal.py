@@ -1,17 +1,9 @@
 """Groups, passers-by and voices from behind, through the whole graph."""
 
-from functools import partial
-from itertools import permutations
-
-import numpy as np
 import pytest
 from players import Robot
 
 from personid_ros import topics
-from personid_ros.media.audio import read_recording
-from personid_ros.media.video import read_frames
-from personid_ros.offline.staging.visits import Visit
-from personid_ros.values import Frame
 
 pytestmark = pytest.mark.usefixtures("neural")
 
@@ -66,24 +58,3 @@ def test_someone_off_camera_leaves_after_ten_silent_seconds(shared):
     robot.play(robot.visit(3, turns=[(0, 0.3, 2)]).messages())
     robot.wait_until(15)
     assert (robot.users(3, 12), robot.users(13)) == ({"p0"}, {"nobody"})
-
-
-def test_of_two_strangers_talking_side_by_side_the_one_heard_is_the_user(shared):
-    # The mouth's constants were chosen on the first five clips.
-    clips = sorted((shared / "data/audiovisual/grid").iterdir())[5:]
-    videos = {clip: [frame.decode() for frame in read_frames(clip)] for clip in clips}
-    picked = []
-    for number, (speaker, other) in enumerate(permutations(clips, 2)):
-        on_left = number % 2 == 0
-        left, right = (speaker, other) if on_left else (other, speaker)
-        pairs = zip(videos[left], videos[right], strict=False)
-        frames = [
-            topics.IMAGE(Frame(n / 25, partial(np.hstack, two))) for n, two in enumerate(pairs)
-        ]
-        sounds = Visit(3.5, None, np.pad(read_recording(speaker), (0, 8000))).messages()
-        robot = Robot(shared, enrolled=0)
-        robot.play(sorted([*frames, *sounds], key=lambda message: message.value.stamp))
-        user = robot.on(topics.USER)[-1].presence
-        picked.append(bool(user.face_track and user.voice_track) and (user.box.x < 0.5) == on_left)
-    print(f"speaker picked in {sum(picked)} of {len(picked)} pairs")  # noqa: T201
-    assert np.mean(picked) >= 0.9

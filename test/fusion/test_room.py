@@ -27,14 +27,23 @@ def about_ada(track, face=0.0, voice=0.0, **quality):
     )
 
 
-def after_a_turn(faces, voice, talking="", **quality):
+def watch(room, faces, talking, start=0.0):
+    for time, speed in zip(start + TIMES, 40 * np.gradient(LOUDNESS), strict=True):
+        reports = (FaceTrack(t, box, mouth=speed * (t == talking)) for t, (box, _) in faces.items())
+        room.see(FaceTracks(time, tuple(reports)))
+
+
+def watching(faces, talking="", **quality):
     """`faces` gives each track's box and its evidence for Ada."""
     room = Room(voice_timeout=10.0)
     room.population = Population([Person("ada", "Ada", has_face=True, has_voice=True)])
-    for time, speed in zip(TIMES, 40 * np.gradient(LOUDNESS), strict=True):
-        reports = (FaceTrack(t, box, mouth=speed * (t == talking)) for t, (box, _) in faces.items())
-        room.see(FaceTracks(time, tuple(reports)))
+    watch(room, faces, talking)
     room.lists = {track: about_ada(track, face, **quality) for track, (_, face) in faces.items()}
+    return room
+
+
+def after_a_turn(faces, voice, talking="", **quality):
+    room = watching(faces, talking, **quality)
     room.lists["v"] = voice
     room.hear(Turn(2.0, 0.0, "v", loudness=tuple(LOUDNESS)))
     room.rebind()
@@ -52,8 +61,8 @@ def user_of(room):
         (about_ada("v", voice=9.0), "", "f"),
         (about_ada("v", voice=3.0), "", "v"),
         (about_ada("v", voice=0.5), "f", "f"),
-        (about_ada("v", voice=-2.0, Noise=0.8), "", "f"),
-        (about_ada("v", voice=-2.0, Short=0.65), "", "f"),
+        (about_ada("v", voice=3.0, Noise=0.8), "", "f"),
+        (about_ada("v", voice=3.0, Short=0.65), "", "f"),
     ],
     ids=["her voice", "only a like voice", "her lips move", "in noise", "a word or two"],
 )
@@ -64,8 +73,8 @@ def test_a_known_face_lends_its_name_only_with_good_reason(voice, talking, user)
 @pytest.mark.parametrize("garbled", [{"Noise": 0.9}, {"Short": 0.65}], ids=["noise", "a word"])
 @pytest.mark.parametrize(
     ("talking", "quality", "user"),
-    [("", {}, "v"), ("f", {}, "f"), ("", {"Dist": 0.5}, "f")],
-    ids=["still lips", "moving lips", "too far to tell"],
+    [("", {}, "v"), ("f", {}, "f"), ("", {"Dist": 0.5}, "f"), ("", {"Covered": 1.0}, "f")],
+    ids=["still lips", "moving lips", "too far to tell", "a mask"],
 )
 def test_garbled_speech_unlike_hers_is_hers_unless_her_lips_were_seen_still(
     garbled, talking, quality, user
@@ -101,8 +110,17 @@ def test_a_voice_off_camera_gives_way_only_to_someone_who_fills_an_empty_view(ga
         room.see(FaceTracks(time, (FaceTrack("f", NEAR),)))
     room.see(FaceTracks(3.05, (FaceTrack("f", NEAR, visible=False),)))
     room.see(FaceTracks(3.0 + gap, (FaceTrack("new", NEAR),)))
-    room.lists["new"] = replace(room.lists["f"], track="new")
+    room.lists["new"] = about_ada("new", face=-9.0)
     assert user_of(room) == user
+
+
+def test_a_voice_off_camera_does_not_give_way_to_the_silent_person_who_comes_back():
+    room = after_a_turn({"f": (NEAR, 15.0)}, about_ada("v", voice=-5.0))
+    room.see(FaceTracks(3.0, ()))
+    room.see(FaceTracks(6.0, (FaceTrack("again", NEAR),)))
+    assert user_of(room) == "v"
+    room.lists["again"] = about_ada("again", face=15.0)
+    assert user_of(room) == "v"
 
 
 @pytest.mark.parametrize("stalled", [False, True], ids=["a camera at 1 Hz", "a dropout"])
@@ -112,3 +130,61 @@ def test_a_gap_between_frames_does_not_hand_a_voice_off_camera_to_a_silent_face(
         room.see(FaceTracks(2.6, (FaceTrack("f", NEAR, visible=False),)))
     room.see(FaceTracks(3.0, (FaceTrack("f", NEAR),)))
     assert user_of(room) == "v"
+
+
+IN_NOISE = Turn(2.0, 1.0, finished=False, noisy=True)
+
+
+@pytest.mark.parametrize(
+    ("turn", "talking", "quality", "doubted"),
+    [
+        (IN_NOISE, "", {}, True),
+        (Turn(2.0, 1.4), "", {}, True),
+        (Turn(2.0, 1.6), "", {}, False),
+        (replace(IN_NOISE, noisy=False), "", {}, False),
+        (IN_NOISE, "f", {}, False),
+        (IN_NOISE, "", {"Covered": 1.0}, False),
+    ],
+    ids=[
+        "in noise",
+        "too short to score",
+        "a yes",
+        "under way in quiet",
+        "her lips move",
+        "a mask",
+    ],
+)
+def test_speech_that_is_not_scored_in_time_puts_still_lips_in_doubt(
+    turn, talking, quality, doubted
+):
+    room = watching({"f": (NEAR, 15.0)}, talking, **quality)
+    room.overhear(turn)
+    assert room.in_doubt(room.people()[0], 2.1) == doubted
+    assert not room.in_doubt(room.people()[0], 5.1)
+
+
+@pytest.mark.parametrize("evidence", [9.0, -5.0], ids=["hers", "another's"])
+def test_the_doubt_ends_when_both_the_turn_and_its_list_have_come(evidence):
+    room = watching({"f": (NEAR, 15.0)})
+    room.overhear(IN_NOISE)
+    room.hear(Turn(2.0, 1.0, "v", loudness=tuple(LOUDNESS)))
+    assert room.in_doubt(room.people()[0], 2.1)
+    room.lists["v"] = about_ada("v", voice=evidence)
+    room.rebind()
+    assert not room.in_doubt(room.people()[0], 2.1)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "voice", "user"),
+    [("f", "", "w", "w"), ("f", "f", "w", "f"), ("f", "", "v", "f"), ("", "", "w", "f")],
+    ids=["another voice", "they move again", "the same voice", "they never moved"],
+)
+def test_a_strangers_lips_that_moved_before_are_not_given_a_new_voice_while_still(
+    first, second, voice, user
+):
+    faces = {"f": (NEAR, -9.0)}
+    room = after_a_turn(faces, about_ada("v", voice=-5.0), first)
+    watch(room, faces, second, start=2.0)
+    room.lists[voice] = about_ada(voice, voice=-5.0)
+    room.hear(Turn(4.0, 2.0, voice, loudness=tuple(LOUDNESS)))
+    assert user_of(room) == user

@@ -26,25 +26,14 @@ def scored(shared, condition, backend="neural", **plan):
     }
 
 
-GARBLED_OFF_CAMERA = ("off-camera-noisy", "off-camera-short")
+FEWER_RIGHT = {"everything": 12, "off-camera-noisy": 12, "off-camera-short": 12}
 
 
-@pytest.mark.parametrize("condition", [one for one in CONDITIONS if one not in GARBLED_OFF_CAMERA])
+@pytest.mark.parametrize("condition", CONDITIONS)
 def test_nobody_is_misnamed_and_visits_end_right(shared, condition):
     user = scored(shared, condition)["default"]["user"]
     assert user.wrong_names.count == 0
-    assert user.right_at_end.count >= {"everything": 12}.get(condition, 15)
-
-
-@pytest.mark.parametrize("condition", GARBLED_OFF_CAMERA)
-def test_a_garbled_speaker_off_camera_mostly_ends_right(shared, condition):
-    assert scored(shared, condition)["default"]["user"].right_at_end.count >= 12
-
-
-@pytest.mark.xfail(strict=True, reason="the silent person's name stands until a turn is scored")
-@pytest.mark.parametrize("condition", GARBLED_OFF_CAMERA)
-def test_a_garbled_speaker_off_camera_is_never_misnamed(shared, condition):
-    assert scored(shared, condition)["default"]["user"].wrong_names.count == 0
+    assert user.right_at_end.count >= FEWER_RIGHT.get(condition, 15)
 
 
 def test_the_classic_back_ends_misname_nobody(shared):
