@@ -22,6 +22,7 @@ from personid_ros.media.video import read_frames
 from personid_ros.models.catalog import SFACE, YUNET
 from personid_ros.models.download import model_path
 from personid_ros.models.rewrite import plain_floats
+from personid_ros.offline.staging.conditions import CONDITIONS
 from personid_ros.offline.staging.pictures import Camera, Figure, Look
 from personid_ros.values import Frame, Gallery, Person, Pixels, Reset, Templates
 
@@ -47,6 +48,7 @@ def rows() -> Iterator[tuple[object, ...]]:
         "Real video of a talking stranger, 25 Hz": _talking(),
         "One moving face, 1080p, 10 Hz": _visits(10, _FULL_HD, 1),
         "Five faces, 640x480, 10 Hz": _visits(10, _VGA, 5),
+        "One far, dim face, 10 Hz": _visits(10, _VGA, 1, CONDITIONS["poor-image"].look),
         "An empty room, 10 Hz": _visits(10, _VGA, 0),
         "Unrelated stills": _stills(),
     }
@@ -71,7 +73,7 @@ def rows() -> Iterator[tuple[object, ...]]:
     yield "Classic back end, 10 Hz", f"{1000 * cost:.2f}", _right(shots, named), "", "", "", ""
 
 
-def _visits(rate: int, shape: tuple[int, int], faces: int) -> list[_Shot]:
+def _visits(rate: int, shape: tuple[int, int], faces: int, look: Look | None = None) -> list[_Shot]:
     """Four visits, one after another, by known people and strangers in turn."""
     rng, people = np.random.default_rng(1), company.people()
     shots = []
@@ -79,10 +81,10 @@ def _visits(rate: int, shape: tuple[int, int], faces: int) -> list[_Shot]:
         figures = [
             Figure(people[first + n][0].even[0], size, 0, _VISIT, places)
             for n in range(faces)
-            for size in [shape[0] / 3.2 if faces == 1 else 66]
+            for size in [np.mean(look.sizes) if look else shape[0] / 3.2 if faces == 1 else 66]
             for places in [(0.35, 0.65) if faces == 1 else ((n + 0.5) / faces,) * 2]
         ]
-        camera = Camera(figures, Look(), rng, shape=shape)
+        camera = Camera(figures, look or Look(), rng, shape=shape)
         known = tuple(n for n in range(first, first + faces) if n < company.ENROLLED)
         times = (np.arange(round(_VISIT * rate)) / rate).tolist()
         shots += [_Shot(visit * _VISIT + t, partial(camera.frame, t), known) for t in times]

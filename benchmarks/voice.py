@@ -9,24 +9,39 @@ import numpy as np
 from benchmarks import company
 from personid_ros import topics
 from personid_ros.encoder import unit
-from personid_ros.offline.staging.sounds import Acoustics, excerpt, read_ambience, recording
+from personid_ros.offline.staging.conditions import CONDITIONS
+from personid_ros.offline.staging.sounds import Acoustics, excerpt, recording
 from personid_ros.offline.staging.visits import Visit
-from personid_ros.values import Floats, Reset
+from personid_ros.values import SAMPLE_RATE, Floats, Reset
 from personid_ros.voice.backends import load_voice_encoder
 from personid_ros.voice.options import VoiceOptions
 
-HEADER = ("System", "Dialogue, ms", "First turn, ms", "Last turn, ms", "Right", "Ratio")
+HEADER = ("Sound", "System", "Dialogue, ms", "First turn, ms", "Last turn, ms", "Right", "Ratio")
 _TURNS, _TURN, _PERIOD = 14, 1.0, 2.0  # the fusion paper's average session: 14 turns, 14 s
+_START = 0.3
 _SPEAKERS = (0, 2, 4)
 
 
 def rows() -> Iterator[tuple[object, ...]]:
     """The peer is given the turns, while personid finds them and runs every later stage too."""
-    rng = np.random.default_rng(0)
-    voices = [company.people()[n][1] for n in _SPEAKERS]
-    dialogues = [[excerpt(voice.test, _TURN, rng) for _ in range(_TURNS)] for voice in voices]
+    for condition in ("clean", "noisy-room"):
+        yield from ((condition, *row) for row in _compared(CONDITIONS[condition].acoustics))
+
+
+def _compared(acoustics: Acoustics) -> Iterator[tuple[object, ...]]:
+    rng, ambience = np.random.default_rng(0), company.studio().ambience
+    dialogues = [
+        [
+            recording(
+                [(_START, excerpt(voice.test, _TURN, rng))], _PERIOD, acoustics, ambience, rng
+            )
+            for _ in range(_TURNS)
+        ]
+        for voice in (company.people()[n][1] for n in _SPEAKERS)
+    ]
+    spoken = slice(round(_START * SAMPLE_RATE), round((_START + _TURN) * SAMPLE_RATE))
     runs = {
-        "onnxruntime on the concatenation": _peer(dialogues),
+        "onnxruntime on the concatenation": _peer([[t[spoken] for t in one] for one in dialogues]),
         "personid": _own(dialogues, "neural"),
         "personid, classic": _own(dialogues, "classic"),
     }
@@ -40,13 +55,11 @@ def rows() -> Iterator[tuple[object, ...]]:
 
 def _own(dialogues: list[list[Floats]], backend: str) -> tuple[list[list[float]], list[str]]:
     pipeline = company.pipeline(company.gallery(backend), backend)
-    rng, ambience = np.random.default_rng(0), read_ambience()
     costs, named = [], []
     for turns in dialogues:
         pipeline.send(topics.RESET(Reset(0.0)))
         costs.append([])
-        for number, turn in enumerate(turns):
-            audio = recording([(0.3, turn)], _PERIOD, Acoustics(), ambience, rng)
+        for number, audio in enumerate(turns):
             messages = list(Visit(_PERIOD, None, audio).messages(number * _PERIOD))
             start = time.process_time()
             published = [out for one in messages for out in pipeline.send(one, one.value.stamp)]
