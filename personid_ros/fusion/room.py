@@ -15,6 +15,7 @@ _SETTLING = 0.5  # a face that fills an empty view this long after a voice fell 
 _EMPTY_AFTER = 0.45  # seconds with no face visible
 _MOST_WAITING = 3  # voice timeouts for which a talking robot keeps its listener present
 _MORE_THAN_A_WORD = 0.5  # seconds of a turn, with its lead-in
+_ECHO = 0.5
 _DOUBT_LASTS = 3.0  # after speech that is never scored
 
 
@@ -71,7 +72,11 @@ class Room:
     def in_doubt(self, person: Presence, now: float) -> bool:
         """Whether the latest speech is not scored, and nothing suggests that it was this face's."""
         face = self.faces.get(person.face_track)
-        if person.voice_track or not face or not (turn := face.silent_during):
+        if not face or not (turn := face.silent_during):
+            return False
+        own = self.voices.get(person.voice_track)
+        # They may have spoken with these still lips before, or this may be their last turn's echo.
+        if own and (not face.talking or turn.start < own.turn.stamp + _ECHO):
             return False
         seen = self._list(person.face_track)
         scored = (min(voice.turn.stamp, self.lists[track].stamp) for track, voice in self._heard())

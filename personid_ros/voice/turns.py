@@ -17,6 +17,7 @@ _STARTS_AT, _GOES_ON_AT = 0.25, 0.1
 # Certain chunks' worth of activity in one piece. With less, it is mostly noise.
 _AUDIBLE, _WORTH_VETTING = 4.5, 1.0
 _VET_AT = (32, 48)  # chunks into a turn
+_TRUSTED_FOR = 30.0  # seconds after a vetted turn in which the detector's own word will do
 _HUSHED = 1e-3  # of a turn's loudest power: the detector lingers on after that
 _CLEAR = 600.0  # a turn's loudest power over the room's, from which its end is found promptly
 _FLOOR_RISE = 1.02  # for each chunk, so that the room's power is a recent minimum
@@ -56,6 +57,7 @@ class TurnFinder:
         self._in_piece = self._loudest = 0.0
         self._floor = float("inf")
         self._vetted = False
+        self._trusted_until = float("-inf")
         self._patience = Patience()
 
     def hear(self, sound: Sound) -> list[Speech]:
@@ -101,7 +103,9 @@ class TurnFinder:
         if len(self._chunks) * _STEP >= self._longest:
             return self._cut(finished=False)
         if self._vet and self._in_noise() and not self._vetted and len(self._chunks) in _VET_AT:
-            self._vetted = self._vet(np.concatenate(self._chunks))
+            self._vetted = self._patience.sure and self._time < self._trusted_until
+            if not self._vetted and self._vet(np.concatenate(self._chunks)):
+                self._vetted, self._trusted_until = True, self._time + _TRUSTED_FOR
         sure = self._vetted or (voiced and self._patience.sure)
         if sure and len(self._chunks) % _ANNOUNCE_EVERY == 0:
             start = self._time - len(self._chunks) * _STEP

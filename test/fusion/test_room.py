@@ -163,6 +163,19 @@ def test_speech_that_is_not_scored_in_time_puts_still_lips_in_doubt(
     assert not room.in_doubt(room.people()[0], 5.1)
 
 
+@pytest.mark.parametrize(
+    ("talking", "start", "doubted"),
+    [("f", 3.0, True), ("f", 2.0, False), ("", 3.0, False)],
+    ids=["her lips moved before", "her own echo", "she talks with still lips"],
+)
+def test_someone_who_has_spoken_is_doubted_only_if_her_lips_moved_then(talking, start, doubted):
+    faces = {"f": (NEAR, 15.0)}
+    room = after_a_turn(faces, about_ada("v", voice=9.0), talking)
+    watch(room, faces, "", start=2.0)
+    room.overhear(replace(IN_NOISE, stamp=3.9, start=start))
+    assert room.in_doubt(room.people()[0], 4.0) == doubted
+
+
 @pytest.mark.parametrize("evidence", [9.0, -5.0], ids=["hers", "another's"])
 def test_the_doubt_ends_when_both_the_turn_and_its_list_have_come(evidence):
     room = watching({"f": (NEAR, 15.0)})
