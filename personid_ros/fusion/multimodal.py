@@ -8,6 +8,7 @@ from personid_ros import topics
 from personid_ros.fusion import formulas
 from personid_ros.fusion.attention import choose_user
 from personid_ros.fusion.calibration import Calibration, load_calibration
+from personid_ros.fusion.doubt import Doubt
 from personid_ros.fusion.layer import Layer
 from personid_ros.fusion.methods import PAPER_WINDOW
 from personid_ros.fusion.open_set import Population, evidence
@@ -73,8 +74,8 @@ class MultimodalFusion:
             self._turn = turn
         if turn.track:
             self._room.hear(turn)
-        else:
-            self._room.overhear(turn)
+        elif self._layer.method.absolute:
+            self._doubt.overhear(turn)
         heard = self._room.lists.get(turn.track, _NO_LIST)  # the turn's own list may be on its way
         return self._update(turn.stamp, rebind=heard.stamp >= turn.stamp)
 
@@ -98,7 +99,7 @@ class MultimodalFusion:
         if not reset.tracks:
             self._published: dict[str, _Published] = {}
             self._scene = Scene(-math.inf)
-            self._turn = _NO_TURN
+            self._turn, self._doubt = _NO_TURN, Doubt(room)
             self._now = self._robot_spoke = -math.inf
         return []
 
@@ -113,7 +114,7 @@ class MultimodalFusion:
         talking = not self._turn.finished and now - self._turn.stamp < _SPEECH_LAPSES
         speaker = self._speaker(people, user) if talking else ""
         present = tuple(replace(p, speaking=True) if p.track == speaker else p for p in people)
-        doubted = any(p.track == user and self._room.in_doubt(p, now) for p in people)
+        doubted = any(p.track == user and self._doubt.falls_on(p, now) for p in people)
         if always or Scene(self._scene.stamp, present, user, doubted) != self._scene:
             self._scene = Scene(stamp if always else now, present, user, doubted)
             messages.append(topics.SCENE(self._scene))

@@ -6,17 +6,13 @@ from dataclasses import replace
 
 from personid_ros.fusion.binding import bind
 from personid_ros.fusion.open_set import Population
-from personid_ros.fusion.synchrony import movement_during
-from personid_ros.fusion.tracks import Face, Voice, lips_show, recognised
+from personid_ros.fusion.tracks import Face, Voice, recognised
 from personid_ros.values import TRACK_MEMORY, FaceTracks, NBest, Presence, Turn
 
 _FACES_STALE = 1.5  # face_id reports at least twice a second while it lives
 _SETTLING = 0.5  # a face that fills an empty view this long after a voice fell silent takes over
 _EMPTY_AFTER = 0.45  # seconds with no face visible
 _MOST_WAITING = 3  # voice timeouts for which a talking robot keeps its listener present
-_MORE_THAN_A_WORD = 0.5  # seconds of a turn, with its lead-in
-_ECHO = 0.5
-_DOUBT_LASTS = 3.0  # after speech that is never scored
 
 
 class Room:
@@ -59,41 +55,13 @@ class Room:
         if not voice.seconds or turn.stamp > voice.turn.stamp:
             voice.add(turn, self.faces.values())
 
-    def overhear(self, turn: Turn) -> None:
-        """Take speech whose speaker is not known, and note whose lips it did not move.
-
-        In quiet, a turn under way is scored as soon as it ends, so that can be waited for.
-        """
-        overdue = turn.noisy or turn.finished
-        if self._absolute and overdue and turn.stamp - turn.start >= _MORE_THAN_A_WORD:
-            for face in self.faces.values():
-                face.silent_during = turn if movement_during(turn, face.mouth) == 0 else None
-
-    def in_doubt(self, person: Presence, now: float) -> bool:
-        """Whether the latest speech is not scored, and nothing suggests that it was this face's."""
-        face = self.faces.get(person.face_track)
-        if not face or not (turn := face.silent_during):
-            return False
-        own = self.voices.get(person.voice_track)
-        # They may have spoken with these still lips before, or this may be their last turn's echo.
-        if own and (not face.talking or turn.start < own.turn.stamp + _ECHO):
-            return False
-        seen = self._list(person.face_track)
-        scored = (min(voice.turn.stamp, self.lists[track].stamp) for track, voice in self._heard())
-        return (
-            now - turn.stamp < _DOUBT_LASTS
-            and max(scored, default=-math.inf) < (turn.start + turn.stamp) / 2
-            and lips_show(seen)
-            and self.population.has_voice(recognised(seen))
-        )
-
     def rebind(self) -> list[str]:
         """Bind every voice anew. Return those that end, because their face has."""
         ended = []
         for track, voice in self._heard():
             if not voice.owner or voice.owner in self._in_view:
                 faces = [
-                    (face, self._list(name))
+                    (face, self.list_of(name))
                     for name, face in self.faces.items()
                     if name in self._in_view or name in voice.mouths
                 ]
@@ -148,6 +116,15 @@ class Room:
         doubted = tuple(replace(one, voice=one.voice - doubt) for one in heard.hypotheses)
         return replace(heard, hypotheses=doubted, voice_rest=heard.voice_rest - doubt)
 
+    def list_of(self, track: str) -> NBest:
+        """A track's latest list, which is empty until one comes."""
+        return self.lists.get(track, NBest(0.0, track))
+
+    def scored_until(self) -> float:
+        """The end of the latest turn whose list has come too."""
+        ends = (min(voice.turn.stamp, self.lists[track].stamp) for track, voice in self._heard())
+        return max(ends, default=-math.inf)
+
     def last_spoke(self) -> dict[str, float]:
         """When each person's latest turn ended."""
         by_time = sorted(self._heard(), key=lambda item: item[1].turn.stamp)
@@ -162,9 +139,6 @@ class Room:
             track in self.lists and recognised(self.lists[track]) not in voice.listeners
             for track in self._in_view
         )
-
-    def _list(self, track: str) -> NBest:
-        return self.lists.get(track, NBest(0.0, track))
 
     def _hand_over(self, before: list[str]) -> None:
         """When a newcomer displaces a speaker, they get the attention, but none of the evidence.

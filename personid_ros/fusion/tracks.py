@@ -30,7 +30,6 @@ class Face:
     spoke: float | None = None
     mouth: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=300))
     talking: float = 0.0  # how much its lips moved when they were last in time with a voice
-    silent_during: Turn | None = None  # the latest speech that had no speaker yet
 
     def movement(self) -> float:
         """How much the mouth has moved in the last half second; zero if it is still."""

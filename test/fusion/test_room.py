@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from personid_ros.fusion.attention import choose_user
+from personid_ros.fusion.doubt import Doubt
 from personid_ros.fusion.open_set import Population
 from personid_ros.fusion.room import Room
 from personid_ros.values import Box, FaceTrack, FaceTracks, Hypothesis, NBest, Person, Turn
@@ -158,9 +159,10 @@ def test_speech_that_is_not_scored_in_time_puts_still_lips_in_doubt(
     turn, talking, quality, doubted
 ):
     room = watching({"f": (NEAR, 15.0)}, talking, **quality)
-    room.overhear(turn)
-    assert room.in_doubt(room.people()[0], 2.1) == doubted
-    assert not room.in_doubt(room.people()[0], 5.1)
+    doubt = Doubt(room)
+    doubt.overhear(turn)
+    assert doubt.falls_on(room.people()[0], 2.1) == doubted
+    assert not doubt.falls_on(room.people()[0], 5.1)
 
 
 @pytest.mark.parametrize(
@@ -172,19 +174,21 @@ def test_someone_who_has_spoken_is_doubted_only_if_her_lips_moved_then(talking, 
     faces = {"f": (NEAR, 15.0)}
     room = after_a_turn(faces, about_ada("v", voice=9.0), talking)
     watch(room, faces, "", start=2.0)
-    room.overhear(replace(IN_NOISE, stamp=3.9, start=start))
-    assert room.in_doubt(room.people()[0], 4.0) == doubted
+    doubt = Doubt(room)
+    doubt.overhear(replace(IN_NOISE, stamp=3.9, start=start))
+    assert doubt.falls_on(room.people()[0], 4.0) == doubted
 
 
 @pytest.mark.parametrize("evidence", [9.0, -5.0], ids=["hers", "another's"])
 def test_the_doubt_ends_when_both_the_turn_and_its_list_have_come(evidence):
     room = watching({"f": (NEAR, 15.0)})
-    room.overhear(IN_NOISE)
+    doubt = Doubt(room)
+    doubt.overhear(IN_NOISE)
     room.hear(Turn(2.0, 1.0, "v", loudness=tuple(LOUDNESS)))
-    assert room.in_doubt(room.people()[0], 2.1)
+    assert doubt.falls_on(room.people()[0], 2.1)
     room.lists["v"] = about_ada("v", voice=evidence)
     room.rebind()
-    assert not room.in_doubt(room.people()[0], 2.1)
+    assert not doubt.falls_on(room.people()[0], 2.1)
 
 
 @pytest.mark.parametrize(

@@ -137,6 +137,8 @@ class Trace:
             last.face = _thumbnail(self._frame, user)
 
     def _note_turn(self, time: float, turn: Turn) -> None:
+        if turn.start == turn.stamp:
+            return
         start = self._time(turn.start)
         if turn.track or start not in self._turns or not self._turns[start][1]:
             self._turns[start] = time, turn.track
