@@ -15,9 +15,9 @@ from personid_ros.offline.staging.visits import Visit
 from personid_ros.values import SAMPLE_RATE
 
 START, VISIT, GAP = 1000.0, 3.2, 0.5
-# These readers' chapters are no more alike than some strangers: 118's always, 1898's in about one
-# excerpt in three. As staged lips do not move, the voice is taken for someone's off camera.
-UNLIKE_THEMSELVES = {"118": {"unsure", "unknown"}, "1898": {"unsure"}}
+# This reader's chapters are no more alike than some strangers. As staged lips do not move, the
+# voice is taken for someone's off camera.
+UNLIKE_THEMSELVES = {"118": {"unsure", "unknown"}}
 
 
 def staged(order):

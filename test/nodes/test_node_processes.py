@@ -9,7 +9,7 @@ import pytest
 from live_graph import PATIENCE, Bringup, new_namespace, running
 from rosgraph_msgs.msg import Clock
 
-from personid_ros.nodes.convert import to_header
+from personid_ros.nodes.convert import from_header, to_header
 from personid_ros.nodes.sensor_messages import image_message
 from personid_ros.people.store import Store
 
@@ -79,7 +79,7 @@ def test_simulated_time_stamps_the_answer_and_a_loop_resets_it(visitors):
             robot.stream("/clock", Clock, tick, rate=20.0)
             robot.show(visitor, wrap=lambda _, pixels: image_message(now[0], pixels))
             robot.until_named(visitor.name)
-            assert start <= robot.user.stamp <= now[0]
+            assert start <= robot.user.stamp <= from_header(to_header(now[0]))
         assert not [user for user in robot.answers if user.first_name == "Ada" and user.stamp < 500]
 
 
