@@ -10,9 +10,13 @@ import sys
 from itertools import cycle
 from pathlib import Path
 
+import numpy as np
 import torch
 from transcribe_names import BATCH, VOICES, load_voice, say
 from transformers import WhisperForConditionalGeneration, WhisperProcessor
+
+# Half a second. Piper begins at its first sample, as no recording of a person does.
+SILENCE = 8000
 
 
 def main(path: Path) -> None:
@@ -26,7 +30,7 @@ def main(path: Path) -> None:
         rows = [{**row, "voice": voice} for row, voice in zip(lines, cycle(VOICES))]
     for start in range(0, len(rows), BATCH):
         batch = rows[start : start + BATCH]
-        audio = [say(voices[row["voice"]], row["said"]) for row in batch]
+        audio = [np.pad(say(voices[row["voice"]], row["said"]), SILENCE) for row in batch]
         features = processor(audio, sampling_rate=16_000, return_tensors="pt").input_features
         tokens = whisper.generate(features, language="en", task="transcribe", max_new_tokens=48)
         texts = processor.batch_decode(tokens, skip_special_tokens=True)
