@@ -1,5 +1,6 @@
 """The `face_id` stage: frames in, face tracks and a list for each view out."""
 
+from collections import deque
 from dataclasses import dataclass, field
 
 from personid_ros import topics
@@ -47,9 +48,12 @@ class FaceId:
         self._matcher = Matcher(self.encoder, layer, calibration, neighbours=_NEIGHBOURS)
         self._albums: dict[str, _Album] = {}
         self._anyone = False
+        self._newest: float | None = None  # the stamp of a frame that came since the last tick
+        self._lags: deque[float] = deque(maxlen=2)
 
     def on_frame(self, frame: Frame) -> list[Message]:
         """Look at a frame."""
+        self._newest = frame.stamp
         sighting = self._tracker.see(frame)
         return self.on_sighting(sighting) if sighting else []
 
@@ -79,6 +83,11 @@ class FaceId:
 
     def tick(self, now: float) -> list[Message]:
         """Let tracks end when the camera stops, and their views go with them."""
+        if self._newest is not None:
+            self._lags.append(now - self._newest)
+            self._newest = None
+        # On the camera's clock: one whose stamps are steadily old has not stopped.
+        now -= min(self._lags, default=0.0)
         self._albums = {t: a for t, a in self._albums.items() if now - a.listed < TRACK_MEMORY}
         tracks = self._tracker.idle(now)
         return self._report(tracks) if tracks else []

@@ -16,6 +16,8 @@ from personid_ros.cli.main import main
 from personid_ros.media.audio import read_recording
 from personid_ros.media.video import read_frames
 from personid_ros.offline.bags import write_bag
+from personid_ros.offline.replay import load_pipeline, replay
+from personid_ros.people.store import Store
 from personid_ros.values import SAMPLE_RATE, DialogueEvent, Frame, RobotSpeech, Sound
 
 T0 = 1_700_000_000.0
@@ -162,3 +164,14 @@ def test_a_missing_store_is_named_and_not_made(tmp_path, capsys):
         assert main([command, str(bag), "--store", str(tmp_path / "typo.db")]) == 1
         assert "typo.db: there is no store here" in capsys.readouterr().err
     assert not (tmp_path / "typo.db").exists()
+
+
+@pytest.mark.parametrize("error", [-1.0, 1.0])
+def test_a_face_in_frames_stamped_a_second_off_stays_in_view(grid, error):
+    frames = (Frame(T0 + n / 25 + error, lambda p=p: p) for n, p in enumerate(grid.pictures[0]))
+    inputs = [(frame.stamp - error + 0.05, topics.IMAGE(frame)) for frame in frames]
+    published = list(replay(inputs, load_pipeline(Store(grid.store))))
+    tracks = [value.faces for topic, value in published if topic is topics.FACE_TRACKS]
+    assert all(face.visible for (face,) in tracks)
+    users = [value for topic, value in published if topic is topics.USER]
+    assert users[-1].name == grid.names[0]
