@@ -4,6 +4,9 @@ from personid_ros.values import SAMPLE_RATE, Floats, Sound
 
 _EARLY = 0.5  # a sane stamp is at most this far ahead of the clock,
 _LATE = 1.0  # and at most this far behind it
+# A camera's may be a second off either way, and then takes a while to arrive. usb_cam 0.8.1 draws
+# such an error at each start. Fusion estimates it, so it must not change in mid-stream.
+_FRAME_EARLY, _FRAME_LATE = 1.1, 1.5
 _LONGEST_BACKLOG = 10.0
 _PATIENCE = 1.0  # for how long a late input is watched, to see whether it catches up
 _STEADY = 0.2
@@ -39,8 +42,8 @@ class Timeline:
         self._restart()
 
     def place(self, stamp: float, now: float) -> float:
-        """Return the time of a message. It goes back only when the clock does."""
-        placed = self._translate(stamp, now, 0.0)
+        """Return the time of a frame. It goes back only when the clock does."""
+        placed = self._translate(stamp, now, 0.0, _FRAME_EARLY, _FRAME_LATE)
         self._latest = max(self._latest, now if placed is None else placed)
         return self._latest
 
@@ -51,7 +54,7 @@ class Timeline:
         has run ahead of the clock is stepped back, at most once in two seconds.
         """
         duration = len(samples) / SAMPLE_RATE
-        placed = self._translate(stamp, now, duration)
+        placed = self._translate(stamp, now, duration, _EARLY, _LATE + duration)
         jitter = _ARRIVAL_JITTER if placed is None else _STAMP_JITTER
         placed = now - duration if placed is None else placed
         if placed > self._latest - jitter - duration:
@@ -68,22 +71,24 @@ class Timeline:
         self.offset = 0.0
         self._late: tuple[float, float] | None = None  # since when, and by how much
 
-    def _translate(self, stamp: float, now: float, duration: float) -> float | None:
+    def _translate(
+        self, stamp: float, now: float, duration: float, early: float, late: float
+    ) -> float | None:
         if now < self._now - _EARLY:
             self._restart()
         previous, self._stamp, self._now = self._stamp, stamp, now
         if stamp == previous or stamp <= 0 < now - _LATE:
             return None
         lag = now - stamp - self.offset
-        if lag <= _LATE + duration:
+        if lag <= late:
             self._late = None
-            wrong = lag < -_EARLY
+            wrong = lag < -early
         elif previous is None or previous <= 0:
             wrong = lag > _LONGEST_BACKLOG or self._stays_late(now, lag)
         else:
             wrong = stamp < previous - _EARLY or self._stays_late(now, lag)
         if wrong:
-            sane = -_EARLY <= now - stamp <= _LATE + duration
+            sane = -early <= now - stamp <= late
             self.offset, self._late = 0.0 if sane else now - duration - stamp, None
         return stamp + self.offset
 

@@ -1,5 +1,6 @@
 """The `camera` node."""
 
+import time
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -9,7 +10,7 @@ from personid_ros.errors import InputError
 from personid_ros.graph.nodes import DEFAULT_DEVICE, CameraOptions
 from personid_ros.media.files import kind_of
 from personid_ros.nodes.sensor_messages import image_message
-from personid_ros.nodes.source import SourceNode
+from personid_ros.nodes.source import LONGEST_BUFFERING, SourceNode
 
 
 class CameraNode(SourceNode):
@@ -18,16 +19,15 @@ class CameraNode(SourceNode):
     options: CameraOptions
 
     def from_device(self, device: str) -> Iterator[Any]:
-        """Read through OpenCV."""
+        """Read through OpenCV, and stamp each frame with the time of its capture."""
         number = "0" if device == DEFAULT_DEVICE else device
         path = Path(f"/dev/video{number}" if number.isdigit() else device)
         if not path.exists():
             raise InputError(f"there is no camera at {path}")
         import cv2
 
-        capture = cv2.VideoCapture(
-            str(path), cv2.CAP_V4L2 if path.is_char_device() else cv2.CAP_ANY
-        )
+        v4l2 = path.is_char_device()
+        capture = cv2.VideoCapture(str(path), cv2.CAP_V4L2 if v4l2 else cv2.CAP_ANY)
         try:
             if not capture.isOpened():
                 raise InputError(f"{path} is in use, is no camera, or needs the `video` group")
@@ -35,7 +35,8 @@ class CameraNode(SourceNode):
             capture.set(cv2.CAP_PROP_FRAME_HEIGHT, self.options.height)
             capture.set(cv2.CAP_PROP_FPS, self.options.rate)
             while capture.grab():
-                stamp = self.now()
+                age = buffer_age(capture.get(cv2.CAP_PROP_POS_MSEC), time.monotonic())
+                stamp = self.now() - (age if v4l2 else 0.0)
                 decoded, pixels = capture.retrieve()
                 if decoded:
                     yield image_message(stamp, pixels)  # type: ignore[arg-type]
@@ -56,6 +57,15 @@ class CameraNode(SourceNode):
             timed = ((frame.stamp, frame.decode()) for frame in read_frames(path))
         for stamp, picture in self.paced(timed):
             yield image_message(stamp, picture)
+
+
+def buffer_age(milliseconds: float, monotonic: float) -> float:
+    """Return the seconds since V4L2 filled a buffer, from the time that OpenCV gives for it.
+
+    That is on the monotonic clock, except with a few drivers, which leave it zero or use another.
+    """
+    age = monotonic - milliseconds / 1000
+    return age if 0 <= age <= LONGEST_BUFFERING else 0.0
 
 
 def _within(pixels: Any, side: int) -> Any:

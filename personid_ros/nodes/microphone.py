@@ -9,7 +9,7 @@ from typing import Any
 from personid_ros.errors import InputError
 from personid_ros.graph.nodes import DEFAULT_DEVICE
 from personid_ros.nodes.sensor_messages import audio_message
-from personid_ros.nodes.source import SourceNode
+from personid_ros.nodes.source import LONGEST_BUFFERING, SourceNode
 from personid_ros.values import SAMPLE_RATE
 
 _CHUNK_SECONDS = 0.064
@@ -20,24 +20,29 @@ class MicrophoneNode(SourceNode):
     """Publishes `personid/Audio`."""
 
     def from_device(self, device: str) -> Iterator[Any]:
-        """Read through PortAudio."""
+        """Read through PortAudio, and stamp each chunk with the capture of its first sample."""
         try:
             import sounddevice
         except OSError as error:
             raise InputError("PortAudio is missing: install libportaudio2") from error
         chunks: queue.SimpleQueue[tuple[float, Any]] = queue.SimpleQueue()
+
+        def keep(samples: Any, _count: int, times: Any, _status: Any) -> None:
+            age = chunk_age(times.inputBufferAdcTime, times.currentTime)
+            chunks.put((self.now() - age, samples.copy()))
+
         try:
             settings = _settings(sounddevice, device)
             stream = sounddevice.InputStream(
                 **settings,
                 blocksize=round(settings["samplerate"] * _CHUNK_SECONDS),
-                callback=lambda samples, *_: chunks.put((self.now(), samples.copy())),
+                callback=keep,
             )
             with closing(stream):
                 stream.start()
                 while True:
-                    end, samples = chunks.get(timeout=_STALL)
-                    yield audio_message(end - _CHUNK_SECONDS, samples, settings["samplerate"])
+                    stamp, samples = chunks.get(timeout=_STALL)
+                    yield audio_message(stamp, samples, settings["samplerate"])
         except (sounddevice.PortAudioError, ValueError, queue.Empty) as error:
             # PortAudio lists the devices only on starting, and sounddevice has no public restart.
             sounddevice._terminate()  # noqa: SLF001
@@ -60,6 +65,15 @@ class MicrophoneNode(SourceNode):
         )
         for end, samples in self.paced(timed):
             yield audio_message(end - len(samples) / SAMPLE_RATE, to_int16(samples))
+
+
+def chunk_age(adc_time: float, current_time: float) -> float:
+    """Return the seconds since a chunk's first sample was captured, from PortAudio's two times.
+
+    Only their difference means anything. Some host APIs leave either at zero.
+    """
+    age = current_time - adc_time
+    return age if _CHUNK_SECONDS <= age <= LONGEST_BUFFERING else _CHUNK_SECONDS
 
 
 def _settings(sounddevice: Any, device: str) -> dict[str, Any]:

@@ -54,18 +54,20 @@ class Player:
         Stamps are moved to the present on the way in, and back on the way out. After the last
         message it listens for `linger` seconds more.
         """
-        client, latest = self._client, None
+        client = self._client
+        # By topic, because a camera's stamps may be a second from the microphone's.
+        latest: dict[Topic[Any], float] = {}
         for topic, value in messages:
             # Audio can be sent only once all of it has been heard.
             due = value.stamp + (
                 len(value.samples) / SAMPLE_RATE if isinstance(value, Sound) else 0
             )
-            if latest is None or due < latest - JUMP_BACK:
-                if latest is not None:
+            if not latest or due < latest.get(topic, due) - JUMP_BACK:
+                if latest:
                     client.publish(topics.RESET(Reset(client.now())))
                 self._heard.clear()
-                self._offset, latest = client.now() - value.stamp, due
-            latest = max(latest, due)
+                self._offset, latest = client.now() - value.stamp, {}
+            latest[topic] = max(latest.get(topic, due), due)
             yield from self._listen(due + self._offset - client.now())
             try:
                 client.publish(topic(replace(value, stamp=value.stamp + self._offset)))

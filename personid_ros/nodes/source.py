@@ -14,6 +14,8 @@ from personid_ros.nodes.managed import ManagedNode
 
 T = TypeVar("T")
 
+# A device that says that its data is older than this has a clock that cannot be trusted.
+LONGEST_BUFFERING = 5.0
 _RETRY_PERIOD = 1.0
 _LONGEST_WAIT_FOR_GRAPH = 15.0
 _LEAD = 0.25  # for the last node to match this one

@@ -35,6 +35,13 @@ def test_sane_stamps_are_kept(start, latency):
     assert close(sounds(stamps, stamps + latency), stamps)
 
 
+@pytest.mark.parametrize("error", np.linspace(-1, 1, 9))
+@pytest.mark.parametrize("latency", [0.0, 0.03, 0.2])
+def test_frames_that_are_steadily_up_to_a_second_off_keep_their_stamps(error, latency):
+    arrivals = TIMES + latency + np.random.default_rng(0).uniform(0, 0.09, 100)
+    assert placed(TIMES + error, arrivals).tolist() == (TIMES + error).tolist()
+
+
 @pytest.mark.parametrize("stamp", [0.0, 12.5])
 def test_zero_or_frozen_stamps_become_the_clock(stamp):
     assert close(placed([stamp] * 100, TIMES), TIMES)
@@ -100,7 +107,7 @@ def test_no_stamp_takes_frames_back_or_far_ahead(steps):
     nows = T0 + np.cumsum([step for _, step in steps])
     times = placed([stamp for stamp, _ in steps], nows)
     assert all(first <= second for first, second in pairwise(times))
-    assert (times <= nows + 0.5).all()
+    assert (times <= nows + 1.1).all()
 
 
 def test_a_dialogue_event_may_be_about_earlier_speech():

@@ -1,3 +1,6 @@
+import numpy as np
+import pytest
+
 from personid_ros.nodes.frame_gate import FrameGate
 
 
@@ -9,6 +12,13 @@ def steady(lag=0.0):
 
 def test_a_slow_driver_or_another_clock_loses_nothing():
     assert steady(lag=0.9).lost == steady(lag=-86_400.0).lost == 0
+
+
+@pytest.mark.parametrize("error", [-1.0, -0.5, 0.5, 1.0])
+def test_stamps_that_are_steadily_off_lose_nothing_to_jitter(error):
+    gate, delays = FrameGate(depth=10), np.random.default_rng(0).uniform(0.03, 0.2, 300)
+    assert all(gate.admits(9 + n / 30 + error, 9 + n / 30 + lag) for n, lag in enumerate(delays))
+    assert gate.lost == 0
 
 
 def test_a_backlog_is_dropped_up_to_its_fresh_end():

@@ -14,6 +14,8 @@ from live_graph import PATIENCE, running
 
 from personid_ros import topics
 from personid_ros.graph.pipeline import Pipeline
+from personid_ros.nodes.camera import buffer_age
+from personid_ros.nodes.microphone import chunk_age
 from personid_ros.people.enrollment import enroll_files
 from personid_ros.people.store import Store
 
@@ -30,6 +32,21 @@ def test_a_video_file_is_both_camera_and_microphone(shared, models, tmp_path):
         starts = [first.header.stamp for first in (frames[0], sounds[0])]
     assert "Gina" in {user.first_name for user in robot.answers}
     assert np.ptp([stamp.sec + stamp.nanosec / 1e9 for stamp in starts]) < 0.2
+
+
+@pytest.mark.parametrize(
+    ("milliseconds", "age"), [(499_880.0, 0.12), (0.0, 0), (-1.0, 0), (1.7e12, 0)]
+)
+def test_a_frame_is_as_old_as_its_buffer_unless_that_has_another_clock(milliseconds, age):
+    assert buffer_age(milliseconds, monotonic=500.0) == pytest.approx(age)
+
+
+@pytest.mark.parametrize(
+    ("adc", "current", "age"),
+    [(499.8, 500.0, 0.2), (-0.1, 0.0, 0.1), (0.0, 0.0, 0.064), (0.0, 500.0, 0.064)],
+)
+def test_a_chunk_is_as_old_as_portaudio_says_or_else_as_it_is_long(adc, current, age):
+    assert chunk_age(adc, current) == pytest.approx(age)
 
 
 @contextmanager

@@ -94,6 +94,22 @@ def test_the_layouts_are_those_of_the_message_files(name):
     assert typestore().fielddefs[kind][1] == get_types_from_msg(text, kind)[kind][1]
 
 
+@pytest.mark.parametrize("error", [-1.0, 1.0])
+def test_frames_stamped_a_second_off_keep_that_offset_from_the_audio(tmp_path, error):
+    def is_frame(message):
+        return message.topic is topics.IMAGE
+
+    shifted = [
+        m.topic(replace(m.value, stamp=m.value.stamp + error)) for m in scene() if is_frame(m)
+    ]
+    sounds = [message for message in scene() if message.topic is topics.AUDIO]
+    records = records_of(tmp_path, sounds)
+    for topic, kind, time, data in records_of(tmp_path, shifted):
+        records.append((topic, kind, time + round((0.05 - error) * 1e9), data))
+    file = record(tmp_path / "bag", sorted(records, key=lambda one: one[2]))
+    assert sorted(read(file)) == sorted(digest(shifted + sounds))
+
+
 LAYOUTS = [
     *((storage, mode) for storage in STORAGES for mode in ("NONE", "FILE", "MESSAGE")),
     ("mcap", "STORAGE"),
