@@ -2,9 +2,12 @@
 
 import os
 import sqlite3
+import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from personid_ros.errors import StoreError
 from personid_ros.people.packing import verified, verified_name
@@ -83,6 +86,7 @@ class Database:
     def __init__(self, path: Path, *, salvage: bool = False) -> None:
         """Refuse a file that is not a store, of a newer format or, unless to `salvage`, damaged."""
         self.path, self._salvage = path, salvage
+        self._open = threading.local()
         with self.reading() as connection:
             if not salvage and self._size() % _PAGE_SIZE:
                 raise sqlite3.DatabaseError("it is cut short")
@@ -98,6 +102,9 @@ class Database:
     def reading(self, patience: float = _PATIENCE) -> Iterator[sqlite3.Connection]:
         """Give a consistent view of the store, waiting `patience` seconds for a writer."""
         with self._explained():
+            if joined := getattr(self._open, "connection", None):
+                yield joined
+                return
             if self._size():
                 with closing(self._connect(patience)) as connection:
                     connection.execute("BEGIN")
@@ -110,8 +117,14 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        """Give a transaction that is on disk in full when the block ends, or not at all."""
+        """Give a transaction that is on disk in full when the block ends, or not at all.
+
+        Whatever this thread reads or writes within the block is part of it.
+        """
         with self._explained():
+            if joined := getattr(self._open, "connection", None):
+                yield joined
+                return
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             # Closing any descriptor of a file drops this process's locks on it, hence O_EXCL.
             with suppress(FileExistsError):
@@ -125,10 +138,21 @@ class Database:
                 if not has_schema:
                     _create_schema(connection)
                 changes = connection.total_changes
-                yield connection
+                self._open.connection = connection
+                try:
+                    yield connection
+                finally:
+                    self._open.connection = None
                 if connection.total_changes > changes:
                     connection.execute("UPDATE state SET revision = revision + 1")
                 connection.execute("COMMIT")
+
+    def signature(self) -> tuple[int, ...]:
+        """Return numbers that change when the file is written to or replaced."""
+        with suppress(FileNotFoundError):
+            found = self.path.stat()
+            return found.st_dev, found.st_ino, found.st_size, found.st_ctime_ns
+        return ()
 
     def _size(self) -> int:
         if self.path.is_dir():
@@ -186,6 +210,23 @@ class Database:
             f"{self.path}: is damaged ({cause}); `personid people import --salvage` copies what"
             " is whole into another store"
         )
+
+
+@contextmanager
+def nameless(folder: Path) -> Iterator[tuple[sqlite3.Connection, BinaryIO]]:
+    """Give a new store and its file. It has no name, so it goes however the process ends."""
+    descriptor, name = tempfile.mkstemp(dir=folder)
+    with os.fdopen(descriptor, "rb") as file:
+        try:
+            connection = sqlite3.connect(name, isolation_level=None)
+        finally:
+            Path(name).unlink()
+        with closing(connection):
+            connection.executescript(
+                f"{_SETTINGS} PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF"
+            )
+            _create_schema(connection)
+            yield connection, file
 
 
 def _check(connection: sqlite3.Connection) -> None:

@@ -66,7 +66,10 @@ def enroll_files(
 
 
 class Enroller:
-    """Enrols one person after another, each in one transaction, reading the store only once."""
+    """Enrols one person after another, each checked and written in one transaction.
+
+    It reads the store again only if someone else has changed it.
+    """
 
     def __init__(
         self,
@@ -83,17 +86,21 @@ class Enroller:
         """
         self._store, self._encoder_for, self._consent = store, encoder_for, consent
         self._new, self._progress = new, progress
+        self._warned: set[Modality] = set()
         self._means: dict[Modality, Means] = {}
         self._people: dict[str, Person] = {}
         self._named: dict[str, dict[str, Person]] = defaultdict(dict)
-        for person in store.people():
-            self._remember(person)
+        self._revision: int | None = None  # The store's, when those were right.
+        self._catch_up()
 
     def by_name(self, name: str) -> Outcome:
         """Enrol someone who is to be known by their name alone, unless that name is known."""
-        if not self._new and (namesakes := list(self._named[name_key(name)].values())):
-            return Outcome(name, "unchanged", namesakes[0])
-        self._remember(person := self._store.add(*split_name(name), []))
+        first_name, last_name = split_name(name)
+        with self._store.transaction():
+            self._catch_up()
+            if not self._new and (namesakes := list(self._named[name_key(name)].values())):
+                return Outcome(name, "unchanged", namesakes[0])
+            person = self._store.add(first_name, last_name, [])
         return Outcome(person.name, "enrolled", person)
 
     def from_files(self, name: str, paths: Iterable[Path]) -> Outcome:
@@ -126,10 +133,35 @@ class Enroller:
             if screening.undecided:
                 outcome.errors.append(screening.undecided)
             elif company is not None or not screening.unreadable:
-                self._learn(outcome, screening.findings, chosen, company or ())
+                self._commit(outcome, screening.findings, chosen, company or ())
         except InputError as error:
             outcome.errors.append(str(error))
         return outcome
+
+    def _commit(
+        self,
+        outcome: Outcome,
+        findings: Mapping[Modality, list[Finding]],
+        chosen: Person | None,
+        company: Collection[str],
+    ) -> None:
+        # Building missing templates is slow, so it comes before other writers are locked out.
+        for modality in () if self._new else findings:
+            self._means_of(modality)
+        with self._store.transaction():
+            revision = self._catch_up()
+            self._learn(outcome, findings, chosen, company)
+            self._revision = None  # Until it is on disk.
+        self._revision = revision + bool(outcome.added)
+
+    def _catch_up(self) -> int:
+        if (revision := self._store.revision()) != self._revision:
+            for remembered in (self._means, self._people, self._named):
+                remembered.clear()
+            for person in self._store.people():
+                self._remember(person)
+            self._revision = revision
+        return revision
 
     def _learn(
         self,
@@ -233,7 +265,8 @@ class Enroller:
     def _means_of(self, modality: Modality) -> Means:
         if modality not in self._means:
             encoder = self._encoder_for(modality)
-            if limits_of(encoder).apart <= -1:
+            if limits_of(encoder).apart <= -1 and modality not in self._warned:
+                self._warned.add(modality)
                 _log.warning(
                     "the %s back end cannot spot someone else's %s among a person's files",
                     encoder.backend,

@@ -1,7 +1,9 @@
 """The known people: their names, a few samples of each, and templates by encoder."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,16 +51,20 @@ class Store:
         """Use the store at `path`, or the default one. The file is made by the first change."""
         self.path = Path(path).expanduser() if path else default_path()
         self.database = Database(self.path)
-        self._revision = 0
+        self._revision = self._counted = 0
+        self._signature: tuple[int, ...] = ()
 
     def revision(self) -> int:
-        """Return a number that changes with the contents. It never waits for a writer."""
-        try:
-            with self.database.reading(patience=0.0) as connection:
-                self._revision = rows.read_revision(connection)
-        except StoreBusyError:
-            pass
+        """Return a number that grows with each change, or new file. It never waits for a writer."""
+        with suppress(StoreBusyError), self.database.reading(patience=0.0) as connection:
+            self._read_revision(connection)
         return self._revision
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Make this thread's calls in the block one change, with no other writer in between."""
+        with self.database.writing():
+            yield
 
     def people(self) -> tuple[Person, ...]:
         """Return everyone, in the order of their enrolment."""
@@ -216,7 +222,7 @@ class Store:
             people = rows.read_people(connection)
             index = {person.person_id: number for number, person in enumerate(people)}
             templates = {key: rows.read_templates(connection, key, index) for key in keys}
-            return Gallery(rows.read_revision(connection), people, templates)
+            return Gallery(self._read_revision(connection), people, templates)
 
     def count_missing(self, modality: Modality, key: str) -> int:
         """Count the samples that have no template from the encoder `key`."""
@@ -241,6 +247,15 @@ class Store:
         with self.database.writing() as connection:
             for sample_id, vector in vectors.items():
                 rows.insert_template(connection, sample_id, key, packing.pack_vector(vector))
+
+    def _read_revision(self, connection: sqlite3.Connection) -> int:
+        """The file counts its changes, but one that takes its place may have counted as many."""
+        counted = rows.read_revision(connection)
+        signature = self.database.signature() if counted else ()
+        if (counted, signature) != (self._counted, self._signature):
+            self._revision += max(counted - self._counted, 1)
+            self._counted, self._signature = counted, signature
+        return self._revision
 
     def _build_templates(self, encoder: Encoder, progress: Progress) -> None:
         count = self.count_missing(encoder.modality, encoder.key)

@@ -1,15 +1,16 @@
 """Moves people between robots. An export is itself a store."""
 
+import os
+import shutil
 import sqlite3
-import tempfile
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from personid_ros.errors import InputError, StoreError
 from personid_ros.people import packing
-from personid_ros.people.database import Database
+from personid_ros.people.database import Database, nameless
 from personid_ros.people.names import clean_name, is_person_id, name_key
 from personid_ros.people.rows import insert_sample, insert_template, widen_consent
 from personid_ros.people.store import Store
@@ -38,16 +39,23 @@ def export_people(
     people: Sequence[Person],
     progress: Progress = quietly,
 ) -> None:
-    """Write `people` to a new file, which appears whole or not at all."""
+    """Write `people` to a new file, which appears whole or not at all. No other copy stays."""
     if path.exists() or path.is_symlink():
         raise InputError(f"{path}: already exists, and an export never overwrites a file")
+    ids = [person.person_id for person in people]
     try:
-        with tempfile.TemporaryDirectory(prefix=f".{path.name[:50]}.", dir=path.parent) as folder:
-            partial = Store(Path(folder, "partial"))
-            _copy(store.database, partial, [person.person_id for person in people], progress)
-            partial.path.rename(path)
+        with nameless(path.parent) as (connection, file):
+            connection.execute("BEGIN")
+            for records in _batches(store.database, ids, progress):
+                for record in records:
+                    _write(connection, record)
+            connection.execute("UPDATE state SET revision = 1")
+            connection.execute("COMMIT")
+            _publish(file, path)
     except OSError as error:
         raise StoreError(f"{path}: {error.strerror}") from None
+    except sqlite3.Error as error:
+        raise StoreError(f"{path}: {error}") from None
 
 
 def import_people(
@@ -70,7 +78,10 @@ def import_people(
         ids = [row[0] for row in connection.execute(_IDS_IN_INDEX if salvage else _IDS)]
         for person_id in () if salvage else ids:
             _read(connection, person_id)
-    statuses = _copy(source, store, ids, progress, (sqlite3.DatabaseError,) if salvage else ())
+    statuses: dict[str, str] = {}
+    for records in _batches(source, ids, progress, (sqlite3.DatabaseError,) if salvage else ()):
+        with store.database.writing() as connection:
+            statuses |= {record.row[0]: _write(connection, record) for record in records}
     return {one: statuses[one.person_id] for one in store.people() if one.person_id in statuses}
 
 
@@ -83,23 +94,38 @@ def namesakes_of(
     return [(one, earlier[key]) for one in newcomers if (key := name_key(one.name)) in earlier]
 
 
-def _copy(
-    source: Database,
-    target: Store,
-    ids: Sequence[str],
-    progress: Progress,
-    skipping: _Errors = (),
-) -> dict[str, str]:
-    statuses: dict[str, str] = {}
+def _batches(
+    source: Database, ids: Sequence[str], progress: Progress, skipping: _Errors = ()
+) -> Iterator[list[_Record]]:
     for start in progress(range(0, len(ids) or 1, _PEOPLE_AT_ONCE), "Copying"):
         records = []
         with source.reading() as connection:
             for person_id in ids[start : start + _PEOPLE_AT_ONCE]:
                 with suppress(*skipping):
                     records.append(_read(connection, person_id, skipping))
-        with target.database.writing() as connection:
-            statuses |= {one.row[0]: _write(connection, one) for one in records if one}
-    return statuses
+        yield [record for record in records if record]
+
+
+def _publish(source: BinaryIO, path: Path) -> None:
+    """Copy to a new file, which gets its name last, or first where the disk (FAT) insists."""
+    with ExitStack() as opened:
+        folder = os.open(path.parent, os.O_RDONLY)
+        opened.callback(os.close, folder)
+        try:
+            descriptor, named = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o600), False
+        except (AttributeError, OSError):
+            descriptor, named = os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600), True
+        target = opened.enter_context(os.fdopen(descriptor, "wb"))
+        try:
+            shutil.copyfileobj(source, target)
+            target.flush()
+            os.fsync(descriptor)
+        except BaseException:
+            if named:
+                path.unlink()
+            raise
+        if not named:
+            os.link(f"/proc/self/fd/{descriptor}", path.name, dst_dir_fd=folder)
 
 
 def _read(connection: sqlite3.Connection, person_id: str, skipping: _Errors = ()) -> _Record | None:

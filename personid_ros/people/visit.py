@@ -81,10 +81,11 @@ class Visit:
 
     def enroll_name(self, enrollment: Enrollment, belief: UserId | None) -> Person:
         """Enrol by name alone. It is all that they will be known by, so it cannot be shared."""
-        namesake = next((one for one in self._store.people() if enrollment.is_for(one)), None)
-        if known := namesake or (belief and self.recognised(belief)):
-            raise InputError(f"{ALREADY_KNOWN} {known.person_id}")
-        return self.enroll(enrollment, [])
+        with self._store.transaction():
+            namesake = next((one for one in self._store.people() if enrollment.is_for(one)), None)
+            if known := namesake or (belief and self.recognised(belief)):
+                raise InputError(f"{ALREADY_KNOWN} {known.person_id}")
+            return self.enroll(enrollment, [])
 
     def enroll(
         self, enrollment: Enrollment, samples: Sequence[Sample], known: Person | None = None

@@ -98,3 +98,13 @@ def test_onnxruntime_keeps_no_device_id(tmp_path, monkeypatch):
     code = "import os, personid_ros; assert os.environ['ORT_DISABLE_TELEMETRY']; import onnxruntime"
     subprocess.run([sys.executable, "-c", code], check=True)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_store_that_is_replaced_takes_its_names_along(recognizer, tmp_path):
+    other = Recognizer(tmp_path / "other.db", backend="classic")
+    other.enroll(NEWCOMER.name, NEWCOMER.photo)
+    assert Store(other.store.path).revision() == Store(recognizer.store.path).revision()
+    assert show(recognizer, REGULAR, 0).status == "known"
+    recognizer.store.path.write_bytes(other.store.path.read_bytes())
+    assert recognizer.see(read_photo(REGULAR.photo), 1.0).status != "known"
+    assert show(recognizer, NEWCOMER, 5).name == NEWCOMER.name

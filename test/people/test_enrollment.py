@@ -1,5 +1,6 @@
 """Enrolment from files, with the real models and real people."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import cv2
@@ -166,3 +167,19 @@ def test_one_unreadable_file_fails_an_enrolment_from_files(store, photos, tmp_pa
 def test_noise_is_no_speech(enroll, shared):
     noise = shared / "data/acoustics/kitchen_noise.flac"
     assert enroll("Jane", [noise]).errors == [f"{noise}: no speech was found in it"]
+
+
+@pytest.mark.parametrize(("name", "second"), [("Jane", "unchanged"), ("Janet", "failed")])
+def test_two_runs_at_once_store_a_person_once(store, photos, name, second):
+    one, other = (Enroller(Store(store.path), encoder_for) for _ in range(2))
+    for run, who in ((one, 2), (other, 3)):  # Both have read the store before either has Jane.
+        assert run.from_files(f"Person {who}", photos(who)[:1]).status == "enrolled"
+    with ThreadPoolExecutor() as pool:
+        runs = pool.map(Enroller.from_files, (one, other), ("Jane", name), [photos(1)[:2]] * 2)
+        assert {outcome.status for outcome in runs} == {"enrolled", second}
+    assert store.count() == 3
+
+
+def test_two_runs_at_once_store_a_bare_name_once(store):
+    runs = [Enroller(Store(store.path), encoder_for) for _ in range(2)]
+    assert [run.by_name("Cher").status for run in runs] == ["enrolled", "unchanged"]

@@ -1,6 +1,7 @@
 import os
 import random
 import re
+import shutil
 import stat
 import zlib
 
@@ -234,3 +235,26 @@ def test_no_copy_of_a_row_survives_being_moved_between_pages(store):
     left = {match.decode() for match in re.findall(b"<([0-9a-f]{12})", store.path.read_bytes())}
     assert len(left) > 1900
     assert left.isdisjoint(names[person_id][:12] for person_id in gone)
+
+
+@pytest.mark.parametrize("put_in_place", [shutil.copy2, shutil.move])
+@pytest.mark.parametrize("changes", [1, 2])
+def test_the_revision_grows_when_another_store_takes_the_place(tmp_path, put_in_place, changes):
+    store, other = Store(tmp_path / "people.db"), Store(tmp_path / "other.db")
+    for number in range(changes):
+        other.add(f"New{number}", "", [])
+    for number in range(2):
+        store.add(f"Old{number}", "", [])
+    before = store.revision()
+    put_in_place(other.path, store.path)
+    assert store.revision() == store.read_gallery().revision == before + 1
+
+
+def test_a_transaction_is_one_change_or_none(tmp_path):
+    store = Store(tmp_path / "people.db")
+    with store.transaction():
+        store.rename(store.add("Jane", "", []).person_id, "Janet")
+    with pytest.raises(InputError), store.transaction():  # noqa: PT012
+        store.add("Tom", "", [])
+        store.forget("nobody")
+    assert ([person.name for person in store.people()], store.revision()) == (["Janet"], 1)

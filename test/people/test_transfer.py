@@ -1,5 +1,10 @@
+import errno
+import os
+import signal
 import sqlite3
 import stat
+import subprocess
+import sys
 from contextlib import closing
 
 import numpy as np
@@ -74,6 +79,42 @@ def test_an_interrupted_import_resumes_and_an_interrupted_export_leaves_nothing(
     with pytest.raises(KeyboardInterrupt):
         import_people(target, source.path, interrupted)
     assert list(import_people(target, source.path).values()) == ["unchanged"] * 2 + ["imported"]
+
+
+_SIGNALLED_EXPORT = """
+import os, signal, sys
+from pathlib import Path
+from personid_ros.people import transfer
+from personid_ros.people.store import Store
+
+def signalled(*_):
+    signal.raise_signal(int(sys.argv[2]))
+
+setattr(*{"copying": (transfer, "_publish"), "syncing": (os, "fsync")}[sys.argv[3]], signalled)
+store = Store(sys.argv[1])
+transfer.export_people(store, store.path.with_name("export.db"), store.people())
+"""
+
+
+@pytest.mark.parametrize(
+    ("number", "moment"), [(signal.SIGTERM, "copying"), (signal.SIGKILL, "syncing")]
+)
+def test_a_signal_during_an_export_leaves_no_copy(source, tmp_path, number, moment):
+    command = [sys.executable, "-c", _SIGNALLED_EXPORT, source.path, str(int(number)), moment]
+    assert subprocess.run(command, check=False).returncode == -number
+    assert list(tmp_path.iterdir()) == [source.path]
+
+
+def test_an_export_works_on_a_disk_without_nameless_files(source, tmp_path, monkeypatch):
+    def as_on_fat(path, flags, *rest, real=os.open):
+        if flags & os.O_TMPFILE == os.O_TMPFILE:
+            raise OSError(errno.EOPNOTSUPP, "Operation not supported")
+        return real(path, flags, *rest)
+
+    monkeypatch.setattr(os, "open", as_on_fat)
+    export_people(source, file := tmp_path / "export.db", source.people())
+    assert Store(file).people() == source.people()
+    assert set(tmp_path.iterdir()) == {source.path, file}
 
 
 def test_an_export_overwrites_nothing(source):
