@@ -23,3 +23,8 @@ class FaceOptions(LayerOptions, RuntimeOptions):
     face_timeout: float = parameter(
         1.5, "Seconds out of sight after which a person has left.", within=(0.1, 60.0)
     )
+    frozen_after: float = parameter(
+        2.0,
+        "Seconds for which a moving picture may stay exactly the same; 0 is for ever.",
+        within=(0.0, 3600.0),
+    )

@@ -51,6 +51,11 @@ class FaceId:
         self._newest: float | None = None  # the stamp of a frame that came since the last tick
         self._lags: deque[float] = deque(maxlen=2)
 
+    @property
+    def fault(self) -> str:
+        """What is wrong with the camera, if anything."""
+        return self._tracker.fault
+
     def on_frame(self, frame: Frame) -> list[Message]:
         """Look at a frame."""
         self._newest = frame.stamp

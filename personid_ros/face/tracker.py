@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from personid_ros.face import quality, search
 from personid_ros.face.backends import FaceBackend
+from personid_ros.face.freeze import FROZEN, FreezeDetector
 from personid_ros.face.geometry import Detection
 from personid_ros.face.options import FaceOptions
 from personid_ros.face.scout import Scout
@@ -16,6 +17,7 @@ _DOUBT = 0.19  # seconds for which a face in a track's place may look like someo
 _IN_PLACE = 0.1  # added to the similarity of the track whose place it is
 _PROFILE = 0.4  # of `same_track`: a turned head's similarity to itself
 _STILL_VISIBLE = 0.6
+_INCUMBENT = 1.2  # times as large as a followed face, a new one takes its place
 _BESIDE = 1.5  # face sizes, within which one head can hide another
 
 
@@ -44,10 +46,18 @@ class Tracker:
         self._names = TrackNames("f")
         self._tracks: list[Track] = []
         self._width = 0
+        self._freeze = FreezeDetector(options.frozen_after)
         self.end()
+
+    @property
+    def fault(self) -> str:
+        """What is wrong with the camera, if anything."""
+        return FROZEN if self._freeze.frozen else ""
 
     def end(self, names: tuple[str, ...] = ()) -> None:
         """End the tracks with these names, or all if none is named."""
+        if not names:
+            self._freeze.restart()
         kept = [track for track in self._tracks if names and track.name not in names]
         if not names or len(kept) < len(self._tracks):
             self._tracks, self._scout, self._stamp = kept, Scout(self.encoder), float("-inf")
@@ -67,6 +77,10 @@ class Tracker:
         if stamp < self._stamp:
             self.end()
         self._prepare(stamp, pixels)
+        self._freeze.see(stamp, pixels)
+        if self._freeze.frozen:
+            self._stamp = stamp
+            return Sighting(self._report(stamp))
 
         followed = self._found_again(stamp, pixels)
         lost = [one for one in self._tracks if one.seen == self._stamp and one not in followed]
@@ -76,6 +90,7 @@ class Tracker:
         missing = bool(lost or self._screens(stamp))
         fresh = self._scout.new_faces(stamp, pixels, list(followed.values()), missing=missing)
         self._stamp = stamp
+        followed, fresh = self._nearest(followed, fresh)
 
         candidates = []
         for track, face in followed.items():
@@ -84,7 +99,6 @@ class Tracker:
                 candidates.append(_Candidate(face, view, track))
             else:
                 track.follow(stamp, pixels, face)
-        fresh = fresh[: search.MOST_FACES - len(followed)]
         candidates += [_Candidate(one, view_of(self.encoder, pixels, one), None) for one in fresh]
         views = self._assign(stamp, pixels, candidates)
         return Sighting(self._report(stamp), views)
@@ -118,6 +132,19 @@ class Tracker:
             if search.is_apart(face, list(followed.values())):
                 followed[track] = face
         return followed
+
+    def _nearest(
+        self, followed: dict[Track, Detection], fresh: list[Detection]
+    ) -> tuple[dict[Track, Detection], list[Detection]]:
+        """Give the places to the largest faces, and end the tracks that lose theirs."""
+        sizes = [face.size * _INCUMBENT for face in followed.values()] + [f.size for f in fresh]
+        kept = sorted(range(len(sizes)), key=lambda n: -sizes[n])[: search.MOST_FACES]
+        ended = [track for n, track in enumerate(followed) if n not in kept]
+        self._tracks = [track for track in self._tracks if track not in ended]
+        return (
+            {track: face for track, face in followed.items() if track not in ended},
+            [face for n, face in enumerate(fresh, len(followed)) if n in kept],
+        )
 
     def _assign(self, stamp: float, pixels: Pixels, left: list[_Candidate]) -> dict[str, View]:
         """Give each embedded face to the track that it is most like, or to a new one."""

@@ -130,3 +130,39 @@ def test_landmarks_that_slip_do_not_end_a_track(shared):
         backend.detect = slipped if frame.stamp >= 1 else detect
         tracks |= {face.track for face in tracker.see(frame).tracks.faces}
     assert len(tracks) == 1
+
+
+def test_a_frozen_camera_names_nobody_until_it_moves_again(shared, caplog):
+    robot, last = Robot(shared), {}
+
+    def frozen(time, pixels):
+        return last.setdefault("pixels", pixels) if 1 <= time < 6 else pixels
+
+    robot.play(robot.visit(7, [robot.figure(0)]).messages(), frozen)
+    assert (robot.users(end=3), robot.users(4.9, 6), robot.users(6.3)) == (
+        {"p0"},
+        {"nobody"},
+        {"p0"},
+    )
+    assert caplog.text.count("the camera is frozen") == 1
+
+
+def test_a_photo_that_is_shown_again_and_again_is_no_frozen_camera(shared):
+    robot, first = Robot(shared), {}
+    robot.play(robot.visit(6, [robot.figure(0)]).messages(), lambda _, p: first.setdefault(0, p))
+    assert robot.users() == {"p0"}
+
+
+def test_someone_who_walks_up_takes_a_place_from_a_far_crowd(shared):
+    robot = Robot(shared)
+    seen = robot.visit(1, [robot.figure(5, size=150)]).camera.frame(0)[120:360, 200:440]
+    crowd = np.tile(cv2.resize(seen, (90, 90), interpolation=cv2.INTER_AREA), (2, 7, 1))
+
+    def crowded(_, pixels):
+        return np.vstack([np.pad(crowd, ((0, 0), (5, 5), (0, 0))), pixels[90:390]])
+
+    robot.play(robot.visit(2, [robot.figure(0, start=1)]).messages(), crowded)
+    assert {len(one.faces) for one in robot.on(topics.FACE_TRACKS, 0.5)} == {12}
+    assert robot.on(topics.PEOPLE, 0.5, 1)[-1].people
+    assert "p0" in [one.person_id for one in robot.on(topics.PEOPLE)[-1].people]
+    assert len(robot.face_tracks()) == 13
