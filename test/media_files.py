@@ -23,14 +23,14 @@ def likeness(samples, expected):
     return np.abs(products).max() / (np.linalg.norm(samples) * np.linalg.norm(expected) + 1e-20)
 
 
-def write_media(path, *, sound=None, codec="aac", rate=48_000, pictures=(), rotation=0):
+def write_media(path, *, sound=None, codec="aac", rate=48_000, pictures=(), rotation=0, **flips):
     """Write `sound`, a row at `SAMPLE_RATE` for each channel, and `pictures` at 25 Hz."""
     with av.open(str(path), "w") as file:
         if pictures:
             video = file.add_stream("mpeg4", 25, bit_rate=4_000_000)
             video.codec_context.height, video.codec_context.width = pictures[0].shape[:2]
-            if rotation:
-                video.set_display_rotation(rotation)
+            if rotation or flips:
+                video.set_display_rotation(rotation, **flips)
         if sound is not None:
             rows = np.ascontiguousarray(soxr.resample(np.atleast_2d(sound).T, SAMPLE_RATE, rate).T)
             layout = {1: "mono", 2: "stereo", 6: "5.1"}[len(rows)]
