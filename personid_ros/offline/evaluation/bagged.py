@@ -1,5 +1,7 @@
 """Scores a labelled bag, and stages one to keep."""
 
+import math
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
@@ -21,11 +23,13 @@ from personid_ros.offline.staging.conditions import Condition
 from personid_ros.parameter import Options
 from personid_ros.people.names import split_name
 from personid_ros.people.store import Store
-from personid_ros.topics import Message
-from personid_ros.values import DialogueEvent
+from personid_ros.topics import Message, Topic
+from personid_ros.values import DialogueEvent, UserId
 
 _EPOCH = 1_700_000_000.0
 _BETWEEN_VISITS = 1.0
+_ROUNDING = 1e-3  # of a label's times
+_CLOCK = Topic("clock", float, "Lets time pass. No stage reads it.")
 
 
 def score_bag(
@@ -35,24 +39,50 @@ def score_bag(
     options: Mapping[str, Options],
 ) -> Iterator[Mapping[str, Outcome]]:
     """Replay a bag, and judge what each layer said during each labelled visit."""
-    clock: list[float] = []  # the first input's time, and the latest's
-
-    def timed() -> Iterator[tuple[float, Message]]:
-        for now, message in inputs:
-            clock[:] = clock[0] if clock else now, now
-            yield now, message
-
-    published = ((clock[1] - clock[0], message) for message in replay(timed(), pipeline))
+    edges = [edge - 2 * _ROUNDING for label in labels for edge in (label.start, label.end)]
+    published = _timed_replay(inputs, edges, pipeline)
+    user, latest = topics.USER(UserId(0.0)), -math.inf
     pending = next(published, None)
     for label in labels:
-        if pending is None:
-            raise InputError(f"the bag ends before the visit from {label.start:g} s")
         during = []
-        while pending and pending[0] < label.end - 1e-3:
-            if pending[0] >= label.start - 1e-3:
+        while pending and pending[0] < label.end - _ROUNDING:
+            latest, message = pending
+            user = message if message.topic is topics.USER else user
+            if latest >= label.start - _ROUNDING:
                 during.append(pending)
             pending = next(published, None)
+        if pending is None and latest <= label.start:
+            raise InputError(f"the bag ends before the visit from {label.start:g} s")
+        if not any(message.topic is topics.USER for _, message in during):
+            during.append((label.start, user))  # The last answer still holds.
         yield outcomes(during, Truth(label.person_id, label.start), options)
+
+
+def _timed_replay(
+    inputs: Iterable[tuple[float, Message]], edges: Iterable[float], pipeline: Pipeline
+) -> Iterator[tuple[float, Message]]:
+    """Yield what is published, with its time from the bag's start, and a `_CLOCK` at the end.
+
+    The clock stops at each edge, so what is said in a pause counts on the right side of it.
+    """
+    ahead, elapsed = deque(edges), 0.0
+
+    def stopping() -> Iterator[tuple[float, Message]]:
+        nonlocal elapsed
+        start = None
+        for now, message in inputs:
+            start = now if start is None else start
+            while ahead and ahead[0] < now - start:
+                if ahead[0] > elapsed:
+                    elapsed = ahead[0]
+                    yield start + elapsed, _CLOCK(elapsed)
+                ahead.popleft()
+            elapsed = now - start
+            yield now, message
+
+    for message in replay(stopping(), pipeline):
+        yield elapsed, message
+    yield elapsed, _CLOCK(elapsed)
 
 
 def keep_bag(
