@@ -68,6 +68,14 @@ def test_names_stay_text_and_faces_come_only_when_asked(tmp_path, faces):
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
 
 
+def test_control_characters_are_spelled_out(tmp_path):
+    name, trace = "A\x00\x1b[2J\x9b\u202eda", Trace()
+    list(trace.inputs([(1.0, topics.DIALOGUE(DialogueEvent(1.0, "spoken", name)))]))
+    write_report(path := tmp_path / "report.html", name, trace.sections())
+    assert path.read_text("utf-8").replace("\n", "").isprintable()
+    assert r"A\x00\x1b[2J\x9b\u202eda" in Page(path).texts
+
+
 def test_the_timeline_has_a_lane_for_each_source_and_runs_on_when_time_jumps_back():
     timeline, answers, dialogue = traced([100.0, 101.0, 102.0, 100.0, 101.0])
     names = [lane.name for lane in timeline.lanes]

@@ -1,6 +1,7 @@
 """Puts sections on a page. The templates escape all text, so names stay text."""
 
 import os
+import re
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,9 @@ from typing import ClassVar, Protocol
 
 from personid_ros.errors import InputError
 from personid_ros.offline.report import chart
+
+# Control characters, and those that reverse the direction of all the text that follows.
+_UNSHOWN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class Section(Protocol):
@@ -43,6 +47,7 @@ def write_report(path: Path | str, title: str, sections: Iterable[Section]) -> N
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
+        finalize=_shown,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -56,3 +61,10 @@ def write_report(path: Path | str, title: str, sections: Iterable[Section]) -> N
             file.write(page.encode(errors="replace"))
     except OSError as error:
         raise InputError(f"{path}: the report cannot be written: {error.strerror}") from error
+
+
+def _shown(value: object) -> object:
+    """Spell out the characters that would steer whatever shows the page."""
+    if isinstance(value, str) and _UNSHOWN.search(value):
+        return _UNSHOWN.sub(lambda found: ascii(found[0])[1:-1], str(value))
+    return value
