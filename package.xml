@@ -26,6 +26,7 @@
   <!-- scripts/install_libraries.py installs the libraries that rosdep lacks. -->
   <exec_depend>portaudio19-dev</exec_depend>
   <exec_depend>python3-argcomplete</exec_depend>
+  <exec_depend>python3-cryptography</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>

@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 from personid.srv import GetGallery
 
 from personid_ros import topics
@@ -11,9 +13,10 @@ from personid_ros.encoder import Encoder
 from personid_ros.errors import StoreError
 from personid_ros.nodes.convert import from_message, from_tensor, to_tensor
 from personid_ros.nodes.managed import ManagedNode
+from personid_ros.nodes.trust import Trust
 from personid_ros.nodes.wire import GET_GALLERY, qos_of, type_of
 from personid_ros.topics import Message
-from personid_ros.values import Gallery
+from personid_ros.values import Gallery, Reset, Samples
 
 _FIRST_PATIENCE = 1.0
 _LONGEST_PATIENCE = 8.0
@@ -22,8 +25,8 @@ _LONGEST_PATIENCE = 8.0
 class GalleryFeed:
     """Fetches the gallery whenever `people` announces one, while `node` is active.
 
-    Samples that lack a template from `encoder` are encoded here, a batch at a time, and the
-    templates are sent back to be stored.
+    Samples that lack a template from `encoder` come sealed, a batch at a time, and their
+    templates go back sealed. If `people` has another key, it builds them while this node waits.
     """
 
     def __init__(
@@ -32,6 +35,7 @@ class GalleryFeed:
         """Subscribe to the announcements."""
         self.arrived = False
         self._node, self._encoder, self._handle = node, encoder, handle
+        self._held = Gallery()
         self._wanted = False
         self._call: Any = None
         self._overdue_at = 0.0
@@ -43,6 +47,16 @@ class GalleryFeed:
         node.while_active.callback(node.destroy_subscription, news)
         node.while_active.callback(self._give_up)
         node.add_chore(self._poll)
+
+    def sealed(self, samples: Samples) -> Samples:
+        """Return a track's samples as they may be published."""
+        if self._encoder and not self._trust.seals(self._encoder.modality):
+            return samples
+        return self._trust.key.seal_samples(samples)
+
+    @cached_property
+    def _trust(self) -> Trust:
+        return Trust(self._node)
 
     def _announced(self, _revision: Any) -> None:
         # Even a revision that is held already: `people` may have restarted with another store.
@@ -65,6 +79,8 @@ class GalleryFeed:
     def _ask(self, request: Any) -> None:
         if self._encoder:
             request.encoder, request.modality = self._encoder.key, self._encoder.modality
+            request.backend = self._encoder.backend
+            request.proof = to_tensor(self._trust.key.seal(np.empty(0), "proof", request.encoder))
         self._wanted, self._overdue_at = False, time.monotonic() + self._patience
         self._call = self._client.call_async(request)
         self._call.add_done_callback(self._answered)
@@ -77,14 +93,29 @@ class GalleryFeed:
             reply = call.result()
             if not reply.success:
                 raise StoreError(reply.message)
-            if reply.missing and self._encoder:
-                self._node.health.warn("templates", f"building {reply.missing} more templates")
-                vectors = [self._encoder.encode(from_tensor(data)) for data in reply.samples]
-                built = list(map(to_tensor, vectors))
-                self._ask(GetGallery.Request(sample_ids=reply.sample_ids, vectors=built))
+            if self._encoder and reply.paired:
+                self._trust.paired.add(self._encoder.modality)
+            if not (self._encoder and reply.missing):
+                self._take(from_message(reply.gallery, Gallery))
                 return
-            gallery = from_message(reply.gallery, Gallery)
-            self._handle(topics.GALLERY(gallery))
-            self._call, self.arrived = None, True
-            self._node.health.facts.update(enrolled=len(gallery.people), revision=gallery.revision)
-            self._poll()
+            self._node.health.warn("templates", f"building {reply.missing} more templates")
+            if reply.paired:
+                self._ask(self._encoded(reply, self._encoder))
+            else:
+                self._call, self._wanted = None, True
+
+    def _encoded(self, batch: Any, encoder: Encoder) -> Any:
+        key, vectors = self._trust.key, []
+        for sample_id, sealed in zip(batch.sample_ids, batch.samples, strict=True):
+            vector = encoder.encode(key.open(from_tensor(sealed), "sample", sample_id))
+            vectors.append(to_tensor(key.seal(vector, "template", encoder.key, sample_id)))
+        return GetGallery.Request(sample_ids=batch.sample_ids, vectors=vectors)
+
+    def _take(self, gallery: Gallery) -> None:
+        if gallery.revision <= self._held.revision and gallery.people != self._held.people:
+            # `people` has restarted with another store, whose revisions say nothing of this one's.
+            self._handle(topics.RESET(Reset(self._node.now())))
+        self._handle(topics.GALLERY(gallery))
+        self._held, self._call, self.arrived = Gallery(gallery.revision, gallery.people), None, True
+        self._node.health.facts.update(enrolled=len(gallery.people), revision=gallery.revision)
+        self._poll()

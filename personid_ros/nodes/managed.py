@@ -35,6 +35,8 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
     active: whatever is pushed on `while_active` is undone on deactivating.
     """
 
+    network = "local"  # How far its process reaches. It is set before the node starts.
+
     def __init__(self, spec: NodeSpec) -> None:
         """Declare the parameters, and stay unconfigured."""
         super().__init__(spec.name, namespace=namespace_of(""))

@@ -10,17 +10,17 @@ from personid_ros import topics
 from personid_ros.errors import InputError, PersonIdError
 from personid_ros.graph.nodes import NodeSpec, PeopleOptions
 from personid_ros.graph.wiring import LEARNER_INPUTS
-from personid_ros.nodes.convert import from_tensor, to_message, to_tensor
+from personid_ros.nodes.convert import to_message
 from personid_ros.nodes.enroll_server import EnrollServer
+from personid_ros.nodes.gallery_server import GalleryServer
 from personid_ros.nodes.managed import ManagedNode
+from personid_ros.nodes.trust import Trust
 from personid_ros.nodes.wire import SERVICES
 from personid_ros.people import learning
+from personid_ros.people.sealing import key_path
 from personid_ros.people.store import Store
 from personid_ros.topics import Message
-from personid_ros.values import MODALITIES, Reset
-
-# The node that encodes a batch does nothing else meanwhile.
-_BATCH = 8
+from personid_ros.values import MODALITIES, Reset, Samples
 
 
 class PeopleNode(ManagedNode):
@@ -34,7 +34,6 @@ class PeopleNode(ManagedNode):
         super().__init__(spec)
         self._enrollments = EnrollServer(self, self._announce)
         self._announced: int | None = None
-        self._missing: dict[str, int] = {}
         self._enrolled: frozenset[str] = frozenset()
 
     def configure(self, options: PeopleOptions) -> None:
@@ -45,6 +44,9 @@ class PeopleNode(ManagedNode):
     def activate(self) -> None:
         """Offer the services, and start following the graph."""
         self._learner = learning.Learner(self._store)
+        self._trust = Trust(self)
+        self._gallery = GalleryServer(self._store, self._trust)
+        self.while_active.callback(self._gallery.close)
         self._enrollments.use(self._learner)
         self.while_active.callback(self._enrollments.use, None)
         for name, kind in SERVICES.items():
@@ -59,8 +61,19 @@ class PeopleNode(ManagedNode):
         self._announce()
 
     def _receive(self, message: Message) -> None:
-        self.send(getattr(self._learner, LEARNER_INPUTS[message.topic])(message.value))
+        topic, value = message
+        if topic is topics.SAMPLES:
+            value = self._opened(value)
+        self.send(getattr(self._learner, LEARNER_INPUTS[topic])(value))
         self._enrollments.follow()
+
+    def _opened(self, samples: Samples) -> Samples:
+        if not samples.samples or any(self._trust.seals(one.modality) for one in samples.samples):
+            return self._trust.key.open_samples(samples)
+        if any(one.modality not in MODALITIES for one in samples.samples):
+            raise InputError(f"modality must be one of {', '.join(MODALITIES)}")
+        self.health.warn("key", f"samples come unsealed: copy {key_path()} to the other computer")
+        return samples
 
     def _tick(self) -> None:
         self.send(self._learner.tick(self.now()))
@@ -105,26 +118,8 @@ class PeopleNode(ManagedNode):
         reply.people = [to_message(entry.person) for entry in self._store.undo(request.encounter)]
 
     def _get_gallery(self, request: Any, reply: Any) -> None:
-        key, modality = request.encoder, request.modality
-        if key and modality not in MODALITIES:
-            raise InputError(f"modality must be one of {', '.join(MODALITIES)}")
-        if len(request.sample_ids) != len(request.vectors):
-            raise InputError("each of sample_ids needs one of vectors")
         before = self._store.revision()
-        if request.vectors:
-            vectors = map(from_tensor, request.vectors)
-            self._store.put_templates(key, dict(zip(request.sample_ids, vectors, strict=True)))
-        after = max(request.sample_ids, default=0)
-        if not (batch := self._store.missing(modality, key, _BATCH, after) if key else []):
-            reply.gallery = to_message(self._store.read_gallery([key] if key else []))
-            return
-        reply.sample_ids = [sample.sample_id for sample in batch]
-        reply.samples = [to_tensor(sample.data) for sample in batch]
-        # Counting reads the whole store, so it is not done for each batch.
-        left = self._missing.get(key, 0) - len(request.vectors) if request.vectors else 0
-        reply.missing = self._missing[key] = max(left, 0) or self._store.count_missing(
-            modality, key
-        )
-        if request.vectors and self._announced == before == self._store.revision() - 1:
+        self._gallery.answer(request, reply)
+        if request.vectors and reply.missing and self._announced == before:
             # Otherwise every node would fetch the whole gallery after each batch.
-            self._announced = before + 1
+            self._announced = min(before + 1, self._store.revision())

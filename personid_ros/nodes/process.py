@@ -57,6 +57,7 @@ def run(argv: list[str]) -> int:
             for result in node.set_parameters([Parameter(k, value=v) for k, v in given.items()]):
                 if not result.successful:
                     raise InputError(result.reason)  # noqa: TRY301
+            node.network = args.network
             node.start()
         _settle_memory()
         _spin(nodes, signals)

@@ -1,10 +1,13 @@
 """The node around any stage."""
 
+from collections.abc import Iterable
+
 from personid_ros import topics
 from personid_ros.graph.runner import Runner
 from personid_ros.graph.wiring import STAGES
 from personid_ros.nodes.gallery_feed import GalleryFeed
 from personid_ros.nodes.managed import ManagedNode
+from personid_ros.nodes.speaking_watch import SpeakingWatch
 from personid_ros.parameter import Options
 from personid_ros.topics import Message
 from personid_ros.values import FaceTracks, Frame, NBest, Reset, Scene, Sound, Turn
@@ -42,8 +45,11 @@ class StageNode(ManagedNode):
                 feed = SensorFeed(self, topic, self._receive)
                 self.add_chore(feed.poll)
                 self.while_active.callback(feed.close)
+            elif topic is topics.ROBOT_SPEAKING:
+                SpeakingWatch(self, self._receive)
             else:
                 self.listen(topic, self._receive)
+        self.add_chore(self._report_fault)
         self.every(runner.spec.tick_period, lambda: self.send(runner.tick(self.now())))
         # The last word of a node that stops is that nobody is present.
         self.while_active.callback(lambda: self._receive(topics.RESET(Reset(self.now()))))
@@ -56,9 +62,22 @@ class StageNode(ManagedNode):
         """Name the gallery, or else the nodes that read this one's outputs."""
         return "the gallery from `people`" if self._lacks_gallery() else super().waiting_for()
 
+    def send(self, messages: Iterable[Message]) -> None:
+        """Publish values, with any samples sealed."""
+        super().send(
+            topic(
+                self._gallery.sealed(value) if self._gallery and topic is topics.SAMPLES else value
+            )
+            for topic, value in messages
+        )
+
     def _running(self) -> Runner:
         assert self._runner  # noqa: S101 - the lifecycle configures before it activates
         return self._runner
+
+    def _report_fault(self) -> None:
+        if fault := getattr(self._running().stage, "fault", ""):
+            self.health.warn("stage", fault, log=False)
 
     def _lacks_gallery(self) -> bool:
         return self._gallery is not None and not self._gallery.arrived

@@ -5,19 +5,24 @@ import signal
 import sqlite3
 from contextlib import closing
 
+import numpy as np
 import pytest
 from action_msgs.msg import GoalStatus
 from live_graph import Bringup, running
 from personid.action import Enroll
+from personid.srv import GetGallery
 from rclpy.action import ActionClient
 from rclpy.serialization import serialize_message
 
 from personid_ros import topics
+from personid_ros.encoder import unit
 from personid_ros.errors import PersonIdError
+from personid_ros.nodes.convert import to_message, to_tensor
 from personid_ros.nodes.enroll_client import enroll
 from personid_ros.nodes.wire import qos_of
+from personid_ros.people.sealing import Key
 from personid_ros.people.store import Store
-from personid_ros.values import DialogueEvent
+from personid_ros.values import DialogueEvent, Sample, Samples
 
 
 @pytest.fixture(scope="module")
@@ -107,6 +112,36 @@ def test_bad_requests_are_refused_with_the_reason(robot):
         enroll(robot.client, "Otto", timeout=1e6)
     with pytest.raises(PersonIdError, match="nobody"):
         enroll(robot.client, "Otto")
+
+
+def test_a_program_without_the_key_gets_no_sample_and_plants_no_template(robot, store):
+    before, vector = store.revision(), to_tensor(face_vector := np.ones(128, np.float32))
+    asking = {"encoder": "made-up", "modality": "face"}
+    proof = to_tensor(Key().seal(np.empty(0), "proof", "made-up"))
+    for more in ({}, {"proof": proof}):
+        assert not robot.request(GetGallery, "get_gallery", **asking, **more).samples
+    for planted in (vector, to_tensor(Key().seal(face_vector, "template", "made-up", 1))):
+        with pytest.raises(PersonIdError, match="not sealed"):
+            robot.client.call("get_gallery", **asking, sample_ids=[1], vectors=[planted])
+    assert store.revision() == before
+
+
+def test_live_samples_can_be_neither_read_nor_forged(robot, visitors, store):
+    heard = robot.collect(topics.SAMPLES)
+    robot.show(visitors.strangers[2])
+    robot.until(lambda: robot.user.status == "unknown")
+    vector = unit(np.ones(128))
+    forged = (Sample("face", np.zeros((112, 112, 3), np.uint8), "sface-2021dec", vector),)
+    message = to_message(Samples(0.0, robot.user.presence.track, forged))
+    robot.stream(topics.SAMPLES.name, type(message), lambda _: message, rate=20.0)
+    person = enroll(robot.client, "Petra", consent=["face"], timeout=2.0)
+    assert (store.templates_of(person.person_id, "sface-2021dec") @ vector).max() < 0.9
+    said = b"".join(map(serialize_message, heard))
+    kept = store.missing("face", "any", limit=1000)
+    assert [one for one in heard if one.samples and one != message]
+    assert not [one for one in kept if one.data[56].tobytes() in said]
+    store.forget(person.person_id)
+    robot.until(lambda: robot.fact("user_model", "enrolled") == str(store.count()))
 
 
 def test_merged_people_are_one(robot, visitors):

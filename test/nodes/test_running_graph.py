@@ -14,6 +14,7 @@ from rcl_interfaces.srv import DescribeParameters, ListParameters, SetParameters
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Bool
 
 from personid_ros import topics
 from personid_ros.graph.nodes import CORE
@@ -110,6 +111,17 @@ def test_the_robots_own_speech_is_left_out(robot, ada):
     robot.client.publish(topics.ROBOT_SPEAKING(RobotSpeech(0.0, speaking=False)))
     assert {user.status for user in robot.answers} == {"nobody"}
     robot.until_named("Ada")
+
+
+def test_the_robot_listens_again_when_the_program_that_spoke_has_gone(robot, ada):
+    speaking = robot.node.create_publisher(Bool, topics.ROBOT_SPEAKING.name, 10)
+    robot.until(lambda: speaking.get_subscription_count() == 2)
+    speaking.publish(Bool(data=True))
+    robot.talk(ada, EAR)
+    robot.client.wait(1.0)
+    robot.node.destroy_publisher(speaking)
+    robot.until_named("Ada")
+    assert "left it true and has gone" in robot.bringup.log
 
 
 def test_bad_messages_are_skipped_with_few_warnings(robot, ada):

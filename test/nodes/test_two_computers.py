@@ -1,6 +1,8 @@
 """What `network:=local` keeps in, and what `network:=subnet` allows."""
 
 import os
+import shutil
+import sys
 import wave
 from contextlib import contextmanager
 
@@ -9,6 +11,7 @@ from live_graph import Bringup
 from two_computers import ROBOT, cabled, lines
 
 from personid_ros.media.audio import to_int16
+from personid_ros.people.store import Store
 
 
 @pytest.fixture
@@ -70,4 +73,29 @@ def test_two_computers_share_the_graph_across_a_cut_link(visitors, sources, monk
             robot.ip("link set cable down")
             wait_for(reports, user="nobody")
             robot.ip("link set cable up")
+            wait_for(reports, user="Ada")
+
+
+def test_two_computers_with_no_common_key_change_back_end_and_enrol(
+    visitors, sources, tmp_path, monkeypatch
+):
+    store = Store(shutil.copy(visitors.store.path, tmp_path))
+    for person in store.people()[:-1]:
+        store.forget(person.person_id)
+    with store.database.writing() as connection:
+        connection.execute("DELETE FROM templates")
+    common = {"network": "subnet", "single_process": True}
+    with (
+        cabled() as (robot, desk),
+        Bringup(sources | common | {"nodes": "perception"}, robot.prefix),
+    ):
+        monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "desk"))
+        with (
+            Bringup(common | {"nodes": "reasoning", "store": store.path}, desk.prefix),
+            observing(desk, ROS_STATIC_PEERS=ROBOT) as reports,
+        ):
+            wait_for(reports, user="unknown")
+            assert store.count_missing("face", "sface-2021dec") == 0
+            words = ["enroll", "--name=Ada", "--only=voice", "--network=subnet"]
+            desk.run(sys.executable, "-m", "personid_ros.cli", *words)
             wait_for(reports, user="Ada")
