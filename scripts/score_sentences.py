@@ -16,6 +16,8 @@ from personid_ros.values import DialogueEvent
 
 Row = dict[str, str]
 Events = list[DialogueEvent]
+# Whisper abbreviates these.
+_TITLE = re.compile(r"\b(mister|mr|doctor|dr) ")
 
 
 def plain(text: str) -> str:
@@ -75,6 +77,14 @@ def load(path: Path) -> list[Row]:
         return list(csv.DictReader(file, delimiter="\t"))
 
 
+def is_intact(row: Row) -> bool:
+    """Whether Whisper wrote every word but the names as it was said."""
+    names = {word for event in meant(row) for word in plain(event.name).split()}
+    said, heard = (_TITLE.sub("", plain(row[column])) for column in ("said", "heard"))
+    pattern = " ".join(".+" if word in names else re.escape(word) for word in said.split())
+    return bool(re.fullmatch(re.sub(r"\.\+( \.\+)+", ".+", pattern), heard))
+
+
 def score(rows: list[Row], measure: str, form: str) -> tuple[int, int]:
     """Count the sentences that meet a measure, and all those that it is about."""
     group, meets = MEASURES[measure]
@@ -89,10 +99,13 @@ def score(rows: list[Row], measure: str, form: str) -> tuple[int, int]:
 def table(rows: list[Row]) -> str:
     """Give every measure for every form of the text, in Markdown."""
     lines = [["", "Of", *FORMS], ["---"] * (len(FORMS) + 2)]
-    for measure in MEASURES:
-        scores = [score(rows, measure, form) for form in FORMS]
+    parts = [(measure, measure, rows) for measure in MEASURES]
+    intact = list(filter(is_intact, rows))
+    parts.insert(3, ("of those whose other words Whisper got right", parts[0][1], intact))
+    for title, measure, chosen in parts:
+        scores = [score(chosen, measure, form) for form in FORMS]
         cells = [f"{count} ({count / total:.1%})" for count, total in scores]
-        lines.append([measure, str(scores[0][1]), *cells])
+        lines.append([title, str(scores[0][1]), *cells])
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from personid_ros.errors import InputError
 
@@ -34,17 +35,20 @@ class Language:
     """All that the reader knows of a language. The comments in en.ini explain the fields."""
 
     phrases: Phrases
+    other: Phrases
     here: Phrases
     after_answer: Phrases
     spelling: Phrases
-    possessive: str
-    endings: tuple[str, ...]
+    possessives: tuple[str, ...]
+    clitics: tuple[str, ...]
+    suffixes: tuple[str, ...]
     contractions: Mapping[str, Sequence[str]]
     letters: Mapping[str, str]
     ordinary: frozenset[str]
     titles: frozenset[str]
     particles: frozenset[str]
-    after_name: frozenset[str]
+    conjunctions: frozenset[str]
+    abbreviations: frozenset[str]
     never_names: frozenset[str]
     states: frozenset[str]
     names: frozenset[str]
@@ -63,20 +67,25 @@ def load_language(code: str) -> Language:
     file = ConfigParser(interpolation=None)
     file.read(_FOLDER / f"{code}.ini", encoding="utf-8")
     phrases = dict(file["phrases"])
-    here, after_answer = (Phrases({role: phrases.pop(role)}) for role in ("here", "after_answer"))
+    # These are looked for in places of their own, so they may repeat other phrases.
+    other, here, after_answer = (
+        Phrases({role: phrases.pop(role)}) for role in ("other", "here", "after_answer")
+    )
     word_list = file["language"].get("word_list")
     lines = (_FOLDER / word_list).read_text("utf-8").splitlines() if word_list else []
+    endings: dict[str, Any] = {key: tuple(text.split()) for key, text in file["endings"].items()}
+    words: dict[str, Any] = {key: frozenset(text.split()) for key, text in file["words"].items()}
     return Language(
         phrases=Phrases(phrases),
+        other=other,
         here=here,
         after_answer=after_answer,
         spelling=Phrases(file["spelling"]),
-        possessive=file["language"]["possessive"],
-        endings=tuple(file["language"]["endings"].split()),
         contractions={short: long.split() for short, long in file["contractions"].items()},
-        letters={word: key for key, words in file["letters"].items() for word in words.split()},
+        letters={word: key for key, text in file["letters"].items() for word in text.split()},
         ordinary=frozenset(word for line in lines if line[:1] != "#" for word in line.split()),
-        **{name: frozenset(words.split()) for name, words in file["words"].items()},
+        **endings,
+        **words,
     )
 
 

@@ -1,13 +1,13 @@
 """Turns a sentence into dialogue events, in one pass from left to right."""
 
 from collections.abc import Collection
-from difflib import SequenceMatcher
 
 from personid_ros.errors import InputError
+from personid_ros.sentences.answer import Answer
 from personid_ros.sentences.language import load_language
-from personid_ros.sentences.names import Name, NameFinder, Part
+from personid_ros.sentences.names import Cue, Name, NameFinder, Part
 from personid_ros.sentences.sentence import Sentence
-from personid_ros.sentences.spelling import read_letters
+from personid_ros.sentences.spelling import divide_letters, read_letters
 from personid_ros.values import DialogueEvent
 
 LONGEST_SENTENCE = 2000
@@ -22,10 +22,14 @@ _QUESTIONS: dict[str, Part | None] = {
     "spell_last_name": "last",
     "offer_enrollment": None,
 }
-_INTRODUCTIONS: dict[str, Part] = {
-    "name_is": "any",
-    "first_name_is": "first",
-    "last_name_is": "last",
+_INTRODUCTIONS: dict[str, tuple[Part, Cue]] = {
+    "name_is": ("any", Cue.MY_NAME_IS),
+    "first_name_is": ("first", Cue.MY_NAME_IS),
+    "last_name_is": ("last", Cue.MY_NAME_IS),
+    "first_name": ("first", Cue.CALL_ME),
+    "last_name": ("last", Cue.CALL_ME),
+    "called": ("any", Cue.CALL_ME),
+    "i_am": ("any", Cue.I_AM),
 }
 _DENIALS: dict[str, Part] = {"name_is_not": "any", "last_name_is_not": "last"}
 # After these, the sentence has not yet turned to anything else.
@@ -58,7 +62,7 @@ class _Reader:
         self.finder = NameFinder(sentence, names)
         self.wanted = _QUESTIONS[asked]
         self.events: list[DialogueEvent] = []
-        self.answers: set[str] = set()
+        self.answer = Answer(sentence)
         # The role of the last phrase but for fillers: "name" after a name, "" after other words.
         self.previous = "start"
         self.is_opening = True
@@ -68,17 +72,20 @@ class _Reader:
         index = 0
         while index < len(self.sentence):
             index = self._step(index)
-        return self._answer() + list(dict.fromkeys(self.events))
+        # A name that is denied says more than a no, and takes a yes back.
+        is_denied = any(event.kind == "rejected" for event in self.events)
+        answer = [] if is_denied else self.answer.events(self.asked)
+        return answer + list(dict.fromkeys(self.events))
 
     def _step(self, index: int) -> int:
-        role, end = self.sentence.phrase(self.language.phrases, index)
+        role, end = self.sentence.role(index)
         if self.sentence.starts_sentence(index):
             self.is_reported = False
         if not self.is_reported:
             if after := self._spelling(role, index, end) or self._name(role, index, end):
                 self.previous, self.is_opening = "name", False
                 return after
-            self._note_answer(role, end)
+            self.answer.add(role, end, is_opening=self.is_opening)
         if role not in _PRELIMINARIES:
             self.is_opening = False
             self.is_reported = role == "reported"
@@ -88,53 +95,56 @@ class _Reader:
 
     def _name(self, role: str, index: int, end: int) -> int:
         """Read the name after the phrase from `index` to `end`, or one that stands alone."""
-        starts_clause = self.sentence.is_break(index) or self.previous != ""
-        role = role.removeprefix("clause_") if starts_clause else role
+        if self.sentence.is_break(index) or self.previous in (*_PRELIMINARIES, "start", "name"):
+            role = role.removeprefix("clause_")
         if role in _INTRODUCTIONS:
-            return self._introduction(end, _INTRODUCTIONS[role], expected=True)
+            return self._introduction(end, *_INTRODUCTIONS[role])
         if role in _DENIALS:
-            return self._add("rejected", self.finder.find(end, _DENIALS[role], expected=False))
-        if role == "i_am":
-            return self._introduction(end, "any", expected=False)
-        if role == "not" and (self.previous == "name" or self._is_correction()):
-            return self._add("rejected", self.finder.find(end, self._part(), expected=False))
+            return self._add("rejected", self.finder.find(end, _DENIALS[role], Cue.IT_IS))
+        answers_guess = self.asked == "confirm" and self.is_opening
+        if role == "not" and (self.previous == "name" or answers_guess or self._is_correction()):
+            return self._add("rejected", self.finder.find(end, self._part(), Cue.IT_IS))
         if role in ("it_is", "that_is", "this_is", ""):
             return self._reply(role, end)
         return 0
 
-    def _introduction(self, start: int, part: Part, *, expected: bool) -> int:
-        start = self._skip_fillers(start)
-        role, end = self.sentence.phrase(self.language.phrases, start)
-        if expected and (after := self._letters(end if role == "spelled" else start, part)):
+    def _introduction(self, start: int, part: Part, cue: Cue) -> int:
+        start = self.sentence.skip_fillers(start)
+        role, end = self.sentence.role(start)
+        letters = end if role == "spelled" else start
+        if cue >= Cue.CALL_ME and (after := self._letters(letters, part)):
             return after
-        name = self.finder.find(start, part, expected=expected, introduced=True)
-        if name and part == "any" and self.wanted == "last" and not name.last and not expected:
-            name = Name("", name.first, name.end)
-        return self._add("spoken", name)
+        return self._add("spoken", self.finder.find(start, part, cue))
 
     def _reply(self, role: str, start: int) -> int:
         """Read a name that only its place makes the speaker's: "Jane", "it's Jane", "Jane here"."""
         is_answer = (bool(self.wanted) and self.is_opening) or self._is_correction()
         if not (self.is_opening or is_answer):
             return 0
-        start = self._skip_fillers(start)
-        name = self.finder.find(start, self._part(), expected=not role)
+        start = self.sentence.skip_fillers(start)
+        name = self.finder.find(start, self._part(), Cue.IT_IS if role else Cue.ANSWER)
         if not name:
             return 0
-        is_here, after = self.sentence.phrase(self.language.here, name.end)
-        if is_here and not self.sentence.is_break(name.end) and role in ("", "this_is", "it_is"):
-            stands = self.sentence.is_break(after) or self._ends_answer(after)
-            if stands and self.sentence.marks[after - 1] != "?":
-                self._add("spoken", name)
-                return after
+        if role != "that_is" and (after := self._here(name.end)):
+            self._add("spoken", name)
+            return after
         accepted = {
             "": is_answer and self.previous not in ("greeting", "address"),
             "it_is": is_answer or self.previous == "greeting" or self._corrects_guess(name),
             "that_is": is_answer and bool(self.wanted),
         }
-        return (
-            self._add("spoken", name) if accepted.get(role) and self._ends_answer(name.end) else 0
-        )
+        if accepted.get(role) and self._ends_answer(name.end):
+            return self._add("spoken", name)
+        return 0
+
+    def _here(self, index: int) -> int:
+        """Read the end of "Jane here", but not of "Jane here?" or "Jane here wants tea"."""
+        sentence = self.sentence
+        role, end = sentence.phrase(self.language.here, index)
+        if not role or sentence.is_break(index) or sentence.marks[end - 1] == "?":
+            return 0
+        goes_on = sentence.role(end)[0] in ("i_am", "greeting", "address")
+        return end if goes_on or sentence.is_break(end) or self._ends_answer(end) else 0
 
     def _spelling(self, role: str, index: int, end: int) -> int:
         """Read letters that answer a question, or spell the name that was just given."""
@@ -148,14 +158,13 @@ class _Reader:
         letters, end = read_letters(self.sentence, start)
         if not letters:
             return 0
-        if part == "any" and self.events:
-            said = self.events[-1]
-            first, last = (_likeness(letters, name) for name in (said.first_name, said.last_name))
-            if max(first, last) < 0.5:
-                return 0
-            part = "last" if last > first else "first"
-        name = Name("", letters, end) if part == "last" else Name(letters, "", end)
-        return self._add("spelled", name)
+        role, after = self.sentence.role(end)
+        if role in ("no", "address") and (again := read_letters(self.sentence, after))[0]:
+            letters, end = again
+        parts = ("", letters) if part == "last" else (letters, "")
+        if part == "any" and self.previous == "name":
+            parts = divide_letters(letters, self.events[-1].first_name, self.events[-1].last_name)
+        return self._add("spelled", Name(*parts, end)) if any(parts) else 0
 
     def _add(self, kind: str, name: Name | None) -> int:
         if name is None:
@@ -175,51 +184,18 @@ class _Reader:
             return self.events[-1].kind == "rejected"
         if self.asked == "greet":
             return self.previous == "not_me"
-        return self.asked == "confirm" and self.is_opening and bool(self.answers & {"no", "not_me"})
+        return self.asked == "confirm" and self.is_opening and self.answer.denies
 
     def _corrects_guess(self, name: Name) -> bool:
-        """Whether this is "Joanna, not Joanne", just after the robot has used a name."""
-        role, _ = self.sentence.phrase(self.language.phrases, name.end)
-        return role == "not" and self.asked in ("confirm", "greet")
+        """Whether "it's Joanna" answers "Are you Joanne?", or denies the name in a greeting."""
+        is_denial = self.sentence.role(name.end)[0] == "not"
+        return self.asked == "confirm" or (self.asked == "greet" and is_denial)
 
     def _ends_answer(self, index: int) -> bool:
         sentence = self.sentence
+        role, end = sentence.role(index)
         return (
-            self._skip_fillers(index) >= len(sentence)
+            sentence.skip_fillers(index) >= len(sentence)
             or bool(sentence.phrase(self.language.after_answer, index)[0])
-            or bool(read_letters(sentence, index)[0])
+            or bool(read_letters(sentence, end if role in ("it_is", "that_is") else index)[0])
         )
-
-    def _skip_fillers(self, index: int) -> int:
-        for _ in range(3):
-            role, end = self.sentence.phrase(self.language.phrases, index)
-            index = end if role == "filler" else index
-        return index
-
-    def _note_answer(self, role: str, end: int) -> None:
-        sentence = self.sentence
-        if not role or sentence.marks[end - 1] == "?":
-            return
-        if role in ("not_me", "doubt") or (self.is_opening and role in ("yes", "no")):
-            self.answers.add(role)
-        elif self.is_opening and self._skip_fillers(end) >= len(sentence):
-            self.answers.add({"yes_alone": "yes", "i_am": "yes", "name_is_not": "no"}.get(role, ""))
-        elif role == "i_am" and sentence.word(end).endswith(self.language.possessive):
-            self.answers.add("doubt")
-
-    def _answer(self) -> list[DialogueEvent]:
-        """The yes or no to the robot's own guess. A name that is denied says more than a no."""
-        answers = self.answers
-        if self.asked not in ("confirm", "greet") or any(
-            event.kind == "rejected" for event in self.events
-        ):
-            return []
-        if "not_me" in answers or (self.asked == "confirm" and answers & {"yes", "no"} == {"no"}):
-            return [DialogueEvent(0.0, "rejected")]
-        if self.asked == "confirm" and answers & {"yes", "no", "doubt"} == {"yes"}:
-            return [DialogueEvent(0.0, "confirmed")]
-        return []
-
-
-def _likeness(letters: str, name: str) -> float:
-    return SequenceMatcher(None, letters.casefold(), name.casefold()).ratio()

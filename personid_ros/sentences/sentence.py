@@ -28,8 +28,10 @@ class Sentence:
             if piece[0].isalnum():
                 self._add(piece)
             elif self.marks and not self.marks[-1]:
+                if (self.words[-1] + piece[0]).endswith(language.possessives):
+                    self.words[-1] += piece[0]
                 mark = next((mark for mark in _MARKS if mark in piece), "")
-                abbreviates = mark == "." and self.words[-1] in language.titles
+                abbreviates = mark == "." and self.words[-1] in language.abbreviations
                 self.marks[-1] = "" if abbreviates else mark
 
     def __len__(self) -> int:
@@ -46,6 +48,23 @@ class Sentence:
         whole = next((n + 1 for n in range(len(window)) if self.marks[start + n]), len(window))
         role, length = phrases.match(window[:whole])
         return role, start + length
+
+    def role(self, start: int) -> tuple[str, int]:
+        """Return the role and the end of the main phrase at `start`, or "" and `start`."""
+        other = self.language.other
+        role, length = other.match(self.words[start : start + other.longest])
+        return (role, start + length) if role else self.phrase(self.language.phrases, start)
+
+    def skip_fillers(self, index: int) -> int:
+        """Return the index after up to three fillers, such as "um"."""
+        for _ in range(3):
+            role, end = self.role(index)
+            index = end if role == "filler" else index
+        return index
+
+    def is_possessive(self, index: int) -> bool:
+        """Whether this word is like "John's"."""
+        return self.word(index).endswith(self.language.possessives)
 
     def is_break(self, index: int) -> bool:
         """Whether punctuation or either end of the text comes before this word."""

@@ -48,6 +48,10 @@ def forms(text):
         ("greet", "It's Joanna, not Joanne.", "spoken Joanna/; rejected Joanne/"),
         ("none", "He said it's upstairs, I'm Tom by the way.", "spoken Tom/"),
         ("confirm", "No, I'm not John, I'm James.", "rejected John/; spoken James/"),
+        ("none", "The name's Bond, James Bond.", "spoken James/Bond"),
+        ("none", "I'm Grace Hopper and I'm early.", "spoken Grace/Hopper"),
+        ("none", "I'm Jo Smith, J O S M Y T H.", "spoken Jo/Smith; spelled Jo/Smyth"),
+        (SPELL_LAST, "M I L, no, M U L L E R.", "spelled /Muller"),
         ("confirm", "No, it's James.", "rejected /; spoken James/"),
         ("confirm", "Yes, that's me.", "confirmed /"),
         ("confirm", "Right.", "confirmed /"),
@@ -83,7 +87,21 @@ def test_reads_with_and_without_capitals_and_punctuation(asked, text, expected):
         "I'm John Miller's sister.",
         "im johns sister",
         "I'm James' brother.",
+        "I'm Chris' next patient.",
+        "I'm Tom and Anna's son.",
         "Her name is Maria.",
+        "Its name is Grand Hotel.",
+        "Is my name John?",
+        "Tom, I'm hungry.",
+        "May I have the menu?",
+        "They're here.",
+        "Mmm.",
+        "O. K.",
+        "Good-bye.",
+        "No parking.",
+        "It's right downstairs.",
+        "Correct me if I'm wrong.",
+        "I sent it to the wrong person.",
         "My son's name is Tom.",
         "Her last name is Smith.",
         "Is John here?",
@@ -117,7 +135,15 @@ def test_yes_and_no_answer_only_confirm(asked):
 
 
 @pytest.mark.parametrize(
-    "text", ["Yes?", "Yeah, no.", "Yes, I'm his brother.", "Yes, I'm John's sister.", "John?"]
+    "text",
+    [
+        "Yes?",
+        "Yes, please.",
+        "Yeah, no.",
+        "Yes, I'm his brother.",
+        "Yes, I'm John's sister.",
+        "John?",
+    ],
 )
 def test_a_doubtful_answer_confirms_nothing(text):
     assert read(text, "confirm") == ""
