@@ -69,7 +69,8 @@ def load_language(code: str) -> Language:
     phrases = dict(file["phrases"])
     # These are looked for in places of their own, so they may repeat other phrases.
     other, here, after_answer = (
-        Phrases({role: phrases.pop(role)}) for role in ("other", "here", "after_answer")
+        Phrases({role: phrases.pop(role) for role in roles})
+        for roles in (["other"], ["here"], ["after_answer", "arrival"])
     )
     word_list = file["language"].get("word_list")
     lines = (_FOLDER / word_list).read_text("utf-8").splitlines() if word_list else []

@@ -109,7 +109,10 @@ class NameFinder:
             return sentence.marks[end - 1] != "?"
         if sentence.words[end] in self._language.conjunctions:
             return not sentence.is_possessive(end + 1)
-        return sentence.words[end] in self._language.never_names or _is_letters(sentence.words[end])
+        word = sentence.words[end]
+        return (
+            word in self._language.never_names or word in self._language.titles or _is_letters(word)
+        )
 
     def _could_be_name(self, index: int) -> bool:
         """Whether an ordinary word could be a name that lacks its capital: "grace hopper"."""

@@ -128,9 +128,13 @@ class _Reader:
         if role != "that_is" and (after := self._here(name.end)):
             self._add("spoken", name)
             return after
+        tail, _ = self.sentence.phrase(self.language.after_answer, name.end)
+        arrives = tail == "arrival" and bool(name.first and name.last)
+        corrects = self.asked in ("confirm", "greet") and self.sentence.role(name.end)[0] == "not"
+        is_greeting, is_address = self.previous == "greeting", self.previous == "address"
         accepted = {
-            "": is_answer and self.previous not in ("greeting", "address"),
-            "it_is": is_answer or self.previous == "greeting" or self._corrects_guess(name),
+            "": arrives or ((is_answer or corrects) and not (is_greeting or is_address)),
+            "it_is": is_answer or corrects or is_greeting or self.asked == "confirm",
             "that_is": is_answer and bool(self.wanted),
         }
         if accepted.get(role) and self._ends_answer(name.end):
@@ -185,11 +189,6 @@ class _Reader:
         if self.asked == "greet":
             return self.previous == "not_me"
         return self.asked == "confirm" and self.is_opening and self.answer.denies
-
-    def _corrects_guess(self, name: Name) -> bool:
-        """Whether "it's Joanna" answers "Are you Joanne?", or denies the name in a greeting."""
-        is_denial = self.sentence.role(name.end)[0] == "not"
-        return self.asked == "confirm" or (self.asked == "greet" and is_denial)
 
     def _ends_answer(self, index: int) -> bool:
         sentence = self.sentence
