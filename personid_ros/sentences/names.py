@@ -79,7 +79,7 @@ class NameFinder:
             return Name("", " ".join(words), end)
         if part == "first":
             return Name(" ".join(words), "", end)
-        return Name(words[0], " ".join(words[1:]), end)
+        return Name(words[0][0].upper() + words[0][1:], " ".join(words[1:]), end)
 
     def _precedes_last_name(self, index: int) -> bool:
         word = self._sentence.word(index)

@@ -54,6 +54,7 @@ def forms(text):
         (SPELL_LAST, "M I L, no, M U L L E R.", "spelled /Muller"),
         ("none", "Hello, Diane Fletcher, I have a meeting.", "spoken Diane/Fletcher"),
         ("confirm", "Carol, not Caroline.", "spoken Carol/; rejected Caroline/"),
+        ("none", "I'm Du Juan.", "spoken Du/Juan"),
         ("confirm", "No, it's James.", "rejected /; spoken James/"),
         ("confirm", "Yes, that's me.", "confirmed /"),
         ("confirm", "Right.", "confirmed /"),
@@ -163,8 +164,8 @@ def test_an_ordinary_word_is_a_name_with_a_capital_or_an_enrolled_owner():
 
 
 def test_an_enrolled_namesake_does_not_make_a_state_a_name():
-    names = {"fine", "early", "good", "hello"}
-    for text in ("i'm fine", "I'm early.", "good", "hello"):
+    names = {"fine", "early", "fed", "good", "hello"}
+    for text in ("i'm fine", "I'm early.", "i'm fed up", "good", "hello"):
         assert read(text, FIRST, names=names) == read(text, LAST, names=names) == ""
 
 
