@@ -100,6 +100,9 @@ class FaceId:
     def on_reset(self, reset: Reset) -> list[Message]:
         """End tracks, and drop their views."""
         self._tracker.end(reset.tracks)
+        if not reset.tracks:
+            self._newest = None
+            self._lags.clear()
         for track in reset.tracks or list(self._albums):
             self._albums.pop(track, None)
         return []
