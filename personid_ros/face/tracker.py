@@ -10,6 +10,7 @@ from personid_ros.face.options import FaceOptions
 from personid_ros.face.scout import Scout
 from personid_ros.face.track import Track
 from personid_ros.face.view import View, view_of
+from personid_ros.media.sampling import FrameSampler
 from personid_ros.track_names import TrackNames
 from personid_ros.values import TRACK_MEMORY, FaceTracks, Frame, Pixels
 
@@ -61,6 +62,7 @@ class Tracker:
         kept = [track for track in self._tracks if names and track.name not in names]
         if not names or len(kept) < len(self._tracks):
             self._tracks, self._scout, self._stamp = kept, Scout(self.encoder), float("-inf")
+            self._sampler = FrameSampler(self._options.max_rate)
 
     def hurry(self, name: str) -> None:
         """Take the next few views of a track soon, because it is being enrolled."""
@@ -71,11 +73,12 @@ class Tracker:
     def see(self, frame: Frame) -> Sighting | None:
         """Look at a frame, unless it comes too soon after the last."""
         stamp = frame.stamp
-        if abs(stamp - self._stamp) < 0.85 / self._options.max_rate:
+        if not self._sampler.takes(stamp):
             return None
         pixels = frame.decode()
         if stamp < self._stamp:
             self.end()
+            self._sampler.takes(stamp)
         self._prepare(stamp, pixels)
         self._freeze.see(stamp, pixels)
         if self._freeze.frozen:
@@ -91,6 +94,7 @@ class Tracker:
         fresh = self._scout.new_faces(stamp, pixels, list(followed.values()), missing=missing)
         self._stamp = stamp
         followed, fresh = self._nearest(followed, fresh)
+        self._sampler.saw(pixels, face=bool(followed or fresh))
 
         candidates = []
         for track, face in followed.items():
