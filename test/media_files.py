@@ -33,7 +33,7 @@ def write_media(path, *, sound=None, codec="aac", rate=48_000, pictures=(), rota
                 video.set_display_rotation(rotation, **flips)
         if sound is not None:
             rows = np.ascontiguousarray(soxr.resample(np.atleast_2d(sound).T, SAMPLE_RATE, rate).T)
-            layout = {1: "mono", 2: "stereo", 6: "5.1"}[len(rows)]
+            layout = {1: "mono", 2: "stereo", 6: "5.1", 8: "7.1"}[len(rows)]
             audio = file.add_stream(codec, rate, layout=layout)
             frame = av.AudioFrame.from_ndarray(rows.astype(np.float32), "fltp", layout)
             frame.sample_rate, frame.pts, frame.time_base = rate, 0, Fraction(1, rate)
@@ -43,3 +43,15 @@ def write_media(path, *, sound=None, codec="aac", rate=48_000, pictures=(), rota
         if pictures:
             file.mux(video.encode())
     return path
+
+
+def video_packets(pictures, codec="libx264", key_every=10):
+    """Encode as a camera driver does: one packet for each picture, in order."""
+    encoder = av.CodecContext.create(codec, "w")
+    encoder.height, encoder.width = pictures[0].shape[:2]
+    encoder.pix_fmt, encoder.time_base, encoder.gop_size = "yuv420p", Fraction(1, 25), key_every
+    encoder.options = {"preset": "ultrafast", "tune": "zerolatency", "crf": "15"}
+    if codec == "libx265":
+        encoder.options |= {"x265-params": "log-level=none:pools=none:open-gop=0"}
+    frames = [av.VideoFrame.from_ndarray(np.ascontiguousarray(one), "bgr24") for one in pictures]
+    return [bytes(packet) for frame in [*frames, None] for packet in encoder.encode(frame)]

@@ -3,16 +3,21 @@
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from personid_ros.encoder import Encoder
 from personid_ros.errors import InputError
 from personid_ros.models.options import BACKENDS
 from personid_ros.parameter import Options
 from personid_ros.values import Modality
+
+if TYPE_CHECKING:
+    from personid_ros.offline.bags import Bag
 
 
 def path(text: str) -> Path:
@@ -65,10 +70,21 @@ def add_params_file(parser: ArgumentParser) -> None:
 
 
 def add_bag_topics(parser: ArgumentParser) -> None:
-    """Add `--image-topic` and `--audio-topic`."""
+    """Add the arguments that `bag_from` reads, but for the bag itself."""
     for kind in ("image", "audio"):
         about = f"needed if the bag has several {kind} topics; `none` leaves them out"
         parser.add_argument(f"--{kind}-topic", default="", metavar="TOPIC", help=about)
+    parser.add_argument(
+        "--audio-format",
+        metavar="TYPE,RATE,CHANNELS",
+        help="of raw audio that no audio_info describes, such as S16LE,16000,1",
+    )
+    parser.add_argument(
+        "--audio-channel",
+        type=int,
+        metavar="N",
+        help="counted from 0 (default: the one with the speech)",
+    )
 
 
 def add_graph(parser: ArgumentParser) -> None:
@@ -91,6 +107,18 @@ def options_from(args: Namespace) -> dict[str, Options]:
     backend = getattr(args, "backend", None)
     overrides = {"face_backend": backend, "voice_backend": backend}
     return load_options(getattr(args, "params_file", None), overrides)
+
+
+def bag_from(args: Namespace) -> "AbstractContextManager[Bag]":
+    """Open `args.bag`. Its audio is read as `--params-file` says, unless an argument differs."""
+    from personid_ros.offline.bags import open_bag
+
+    given = {name: getattr(args, name) for name in ("audio_format", "audio_channel")}
+    voice: Any = options_from(args)["voice_id"]
+    audio = replace(voice, **{name: value for name, value in given.items() if value is not None})
+    return open_bag(
+        args.bag, image_topic=args.image_topic, audio_topic=args.audio_topic, audio=audio
+    )
 
 
 def encoders_from(args: Namespace) -> Callable[[Modality], Encoder]:

@@ -85,7 +85,6 @@ def _dialogues(args: Namespace) -> int:
 
 
 def _bag(args: Namespace) -> "Results":
-    from personid_ros.offline.bags import open_bag
     from personid_ros.offline.evaluation.answers import Result
     from personid_ros.offline.evaluation.bagged import score_bag
     from personid_ros.offline.evaluation.labels import read_labels
@@ -97,7 +96,7 @@ def _bag(args: Namespace) -> "Results":
     store, options = Store(args.store), arguments.options_from(args)
     pipeline, people = load_pipeline(store, options), store.people()
     labels = read_labels(args.labels, people)
-    with open_bag(args.bag, image_topic=args.image_topic, audio_topic=args.audio_topic) as bag:
+    with arguments.bag_from(args) as bag:
         visits = score_bag(progress(bag, "Replaying", len(bag)), labels, pipeline, options)
         return {("bag", args.bag.resolve().name): [Result(len(people), one) for one in visits]}
 

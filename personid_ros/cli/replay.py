@@ -41,13 +41,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """Replay the bag."""
-    from personid_ros.offline.bags import open_bag
     from personid_ros.offline.report import write_report
     from personid_ros.offline.report.trace import Trace
 
     _check(args)
     trace = Trace(faces=args.report_faces)
-    with open_bag(args.bag, image_topic=args.image_topic, audio_topic=args.audio_topic) as bag:
+    with arguments.bag_from(args) as bag:
         inputs = progress(bag, "Replaying", len(bag))
         play = _live if args.live else _offline
         published = play(trace.inputs(inputs) if args.report else inputs, args)

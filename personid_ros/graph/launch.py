@@ -43,7 +43,7 @@ _GROUPS = {
 _ROS_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*/?|/?", re.ASCII)
 
 
-def _like(options: type[Options], name: str) -> str:
+def _like(options: type[Options], name: str) -> Any:
     declared = next(field for field in fields(options) if field.name == name)
     about = declared.metadata
     return parameter(cast("str", declared.default), about["description"], choices=about["choices"])
@@ -56,6 +56,8 @@ class LaunchArguments(Options):
     store: str = _like(PeopleOptions, "store")
     image_topic: str = parameter("", "Take images from this topic, and open no camera.")
     audio_topic: str = parameter("", "Take audio from this topic, and open no microphone.")
+    audio_format: str = _like(VoiceOptions, "audio_format")
+    audio_channel: int = _like(VoiceOptions, "audio_channel")
     camera: str = _like(CameraOptions, "camera")
     microphone: str = _like(MicrophoneOptions, "microphone")
     face_backend: str = _like(FaceOptions, "face_backend")

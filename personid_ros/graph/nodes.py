@@ -6,6 +6,7 @@ from typing import Any
 
 from personid_ros import topics
 from personid_ros.graph.wiring import FACE_ID, LEARNER_INPUTS, STAGES, VOICE_ID
+from personid_ros.media.limits import MAX_CHANNELS
 from personid_ros.parameter import Options, parameter
 from personid_ros.topics import Topic
 
@@ -42,6 +43,11 @@ class MicrophoneOptions(SourceOptions):
 
     microphone: str = parameter(
         DEFAULT_DEVICE, "A microphone's number or part of its name, a media file, or `none`."
+    )
+    channels: int = parameter(
+        0,
+        "How many channels to open; 0 is all of a sound card's, or two of a sound server's.",
+        within=(0, MAX_CHANNELS),
     )
 
 

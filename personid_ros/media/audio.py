@@ -11,7 +11,10 @@ import soxr
 from numpy.typing import NDArray
 
 from personid_ros.errors import InputError
-from personid_ros.media.limits import MAX_CHANNELS, MAX_CHUNK_SECONDS, SAMPLE_RATES, check_length
+from personid_ros.media.channels import ChannelPicker
+from personid_ros.media.limits import MAX_CHUNK_SECONDS, check_audio, check_length
+from personid_ros.media.options import AUTOMATIC
+from personid_ros.media.wav import is_unusual_wav, read_unusual_wav
 from personid_ros.values import SAMPLE_RATE, Floats, Sound
 
 if TYPE_CHECKING:
@@ -19,9 +22,7 @@ if TYPE_CHECKING:
 
 NO_SAMPLES: Floats = np.zeros(0, np.float32)
 
-_LEVEL_SECONDS = 0.02
-_MEMORY_SECONDS = 2.0
-_SWITCH_RATIO = 2.0
+_PIECE = 4096  # samples
 
 
 class MonoStream:
@@ -31,62 +32,46 @@ class MonoStream:
     0.04 s is held back until the next chunk, or 0.12 s at 8 kHz.
     """
 
-    def __init__(self) -> None:
-        """Start with no format: each chunk brings its own."""
+    def __init__(self, channel: int = AUTOMATIC) -> None:
+        """Start with no format: each chunk brings its own. `channel` is the one to use."""
+        self._channel = channel
         self._format = (0, 0)
         self._resampler: soxr.ResampleStream | None = None
-        self._picker = _ChannelPicker(1)
+        self._picker = ChannelPicker(SAMPLE_RATE, 1)
 
     def convert(self, interleaved: NDArray[Any], rate: int, channels: int) -> Floats:
         """Convert the next chunk."""
         _check(interleaved.size, rate, channels)
+        if self._channel >= channels:
+            raise InputError(f"audio_channel is {self._channel}, but the last is {channels - 1}")
         if not interleaved.size:
             return NO_SAMPLES
         if (rate, channels) != self._format:
             self._format = (rate, channels)
-            self._picker = _ChannelPicker(channels)
+            self._picker = ChannelPicker(rate, channels)
             resample = rate != SAMPLE_RATE
             self._resampler = soxr.ResampleStream(rate, SAMPLE_RATE, 1) if resample else None
-        mono = self._picker.pick(_to_floats(interleaved).reshape(-1, channels), rate)
+        rows = interleaved.reshape(-1, channels)
+        if self._channel == AUTOMATIC and channels > 1:
+            mono = self._picker.pick(_to_floats(rows))
+        else:
+            mono = _to_floats(rows[:, max(self._channel, 0)])
         return _clip(self._resampler.resample_chunk(mono) if self._resampler else mono)
 
     def convert_frame(self, frame: av.AudioFrame) -> Floats:
         """Convert a frame that FFmpeg decoded."""
+        from av import AudioResampler
+
         channels = len(frame.layout.channels)
-        samples = frame.to_ndarray()
-        return self.convert(samples.T.ravel(), frame.sample_rate, channels)
+        # PyAV has no array of 64-bit integers, and miscounts eight or more planes.
+        if frame.format.name.startswith("s64") or (frame.format.is_planar and channels >= 8):
+            (frame,) = AudioResampler("flt").resample(frame)
+        return self.convert(frame.to_ndarray().T.ravel(), frame.sample_rate, channels)
 
     def flush(self) -> Floats:
         """Return what was held back, and start afresh."""
         resampler, self._resampler, self._format = self._resampler, None, (0, 0)
         return _clip(resampler.resample_chunk(NO_SAMPLES, last=True)) if resampler else NO_SAMPLES
-
-
-class _ChannelPicker:
-    """Follows the channel whose level varies most, as that of speech does.
-
-    An average would cancel channels of opposite phase, and mix in the hum of a dead one.
-    """
-
-    def __init__(self, channels: int) -> None:
-        self._channel = 0
-        self._weight = 0.0
-        self._moments = np.zeros((2, channels))
-
-    def pick(self, chunk: Floats, rate: int) -> Floats:
-        length, channels = chunk.shape
-        if channels > 1:
-            size = min(length, int(rate * _LEVEL_SECONDS))
-            rows = np.ascontiguousarray(chunk[: length - length % size].T)
-            levels = rows.reshape(channels, -1, size).std(axis=2, dtype=np.float64)
-            kept = np.exp(-length / rate / _MEMORY_SECONDS)
-            self._weight = self._weight * kept + length
-            latest = np.stack([levels, levels**2]).mean(axis=2)
-            self._moments += (latest - self._moments) * length / self._weight
-            variance = np.maximum(self._moments[1] - self._moments[0] ** 2, 0)
-            if variance.max() > _SWITCH_RATIO * variance[self._channel] + 1e-14:
-                self._channel = int(variance.argmax())
-        return np.ascontiguousarray(chunk[:, self._channel])
 
 
 def read_recording(path: Path | str) -> Floats:
@@ -96,21 +81,35 @@ def read_recording(path: Path | str) -> Floats:
 
 def read_sounds(path: Path | str) -> Iterator[Sound]:
     """Read the same piece by piece, stamped in seconds from the start of the file."""
+    count = 0
+    for start, samples in _from_wav(path) if is_unusual_wav(path) else _from_container(path):
+        if samples.size:
+            yield Sound(start + count / SAMPLE_RATE, samples)
+        count += samples.size
+
+
+def _from_container(path: Path | str) -> Iterator[tuple[float, Floats]]:
+    """Yield each piece, with the time at which the first begins."""
     from personid_ros.media import container  # live audio needs no FFmpeg
 
-    stream, start, count = MonoStream(), None, 0
+    stream, start, seconds = MonoStream(), None, 0.0
     with container.opened(path) as file:
         if (track := container.audio_stream(file)) is None:
-            raise InputError("it has no sound")
+            unknown = "its audio codec is not supported"
+            raise InputError(unknown if file.streams.audio else "it has no sound")
         for frame in container.decoded(file, track):
             if start is None:
                 start = container.seconds_into(file, frame) or 0.0
-            if (samples := stream.convert_frame(frame)).size:
-                yield Sound(start + count / SAMPLE_RATE, samples)
-            count += samples.size
-            check_length(count / SAMPLE_RATE)
-    if (samples := stream.flush()).size:
-        yield Sound((start or 0.0) + count / SAMPLE_RATE, samples)
+            yield start, (samples := stream.convert_frame(frame))
+            check_length(seconds := seconds + samples.size / SAMPLE_RATE)
+    yield start or 0.0, stream.flush()
+
+
+def _from_wav(path: Path | str) -> Iterator[tuple[float, Floats]]:
+    stream, (rate, rows) = MonoStream(), read_unusual_wav(path)
+    for first in range(0, len(rows), _PIECE):
+        yield 0.0, stream.convert(rows[first : first + _PIECE].ravel(), rate, rows.shape[1])
+    yield 0.0, stream.flush()
 
 
 def to_int16(samples: Floats) -> NDArray[np.int16]:
@@ -119,11 +118,7 @@ def to_int16(samples: Floats) -> NDArray[np.int16]:
 
 
 def _check(count: int, rate: int, channels: int) -> None:
-    low, high = SAMPLE_RATES
-    if not low <= rate <= high:
-        raise InputError(f"the sample rate must be from {low} to {high} Hz, not {rate}")
-    if not 1 <= channels <= MAX_CHANNELS:
-        raise InputError(f"audio must have from 1 to {MAX_CHANNELS} channels, not {channels}")
+    check_audio(rate, channels)
     if count % channels:
         raise InputError(f"{count} samples cannot be shared among {channels} channels")
     if count > MAX_CHUNK_SECONDS * rate * channels:

@@ -1,8 +1,7 @@
-"""Decodes the bare bytes that ros-drivers' `audio_capture` publishes: MP3, or raw samples."""
+"""Decodes the bare bytes of ros-drivers' `AudioData`: MP3, or raw samples."""
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 import numpy as np
@@ -10,10 +9,9 @@ from numpy.typing import NDArray
 
 from personid_ros.errors import InputError
 from personid_ros.media.audio import NO_SAMPLES, MonoStream
+from personid_ros.media.options import SAMPLE_FORMAT
 from personid_ros.values import Floats
 
-# GStreamer's names, such as S16LE, F32BE and U8.
-_SAMPLE_FORMAT = re.compile(r"([SU](?:8|16|24|32)|F32|F64)(LE|BE)?")
 _MP3_PROOF = 3  # frames in a row; other data can pass for one frame by chance
 _MP3_PATIENCE = 8192  # bytes, which hold at least five frames
 
@@ -69,8 +67,8 @@ class _Mp3Decoder:
             return proven
         if self._unexplained > _MP3_PATIENCE:
             raise InputError(
-                "the audio is not MP3, and no AudioInfo describes it: publish or record "
-                "audio_info beside it, and set the driver's format:=wave"
+                "the audio is not MP3, and no audio_info describes it: set audio_format "
+                "(--audio-format for a bag), such as S16LE,16000,1 for a ReSpeaker"
             )
         return []
 
@@ -84,7 +82,7 @@ class _Mp3Decoder:
 
 
 def _unpack(data: bytes, sample_format: str) -> NDArray[Any]:
-    if not (match := _SAMPLE_FORMAT.fullmatch(sample_format)):
+    if not (match := SAMPLE_FORMAT.fullmatch(sample_format)):
         raise InputError(
             f"{sample_format!r} samples are not supported: set the driver's sample_format:=S16LE"
         )
@@ -93,7 +91,7 @@ def _unpack(data: bytes, sample_format: str) -> NDArray[Any]:
     if len(data) % size:
         raise InputError(
             f"{len(data)} bytes are not whole {sample_format} samples: "
-            "check the driver's format and sample_format"
+            "check audio_format, or the driver's format and sample_format"
         )
     if size == 3:  # NumPy has no 24-bit type, and the top 16 bits are plenty
         return np.ndarray(len(data) // 3, f"{order}{kind}2", data[order == "<" :], strides=(3,))

@@ -12,6 +12,7 @@ from av.stream import Disposition
 from personid_ros.errors import InputError
 from personid_ros.media.files import reading
 from personid_ros.media.limits import MAX_FRAME_PIXELS, check_length
+from personid_ros.media.wav import is_unusual_wav
 
 # Playlists are left out: they would make FFmpeg open whatever files or addresses they list.
 _FORMATS = (
@@ -30,6 +31,8 @@ class Streams(NamedTuple):
 
 def streams_in(path: Path | str) -> Streams:
     """Say whether a file has moving pictures, and whether it has sound."""
+    if is_unusual_wav(path):
+        return Streams(pictures=False, sound=True)
     with opened(path) as container:
         return Streams(video_stream(container) is not None, audio_stream(container) is not None)
 

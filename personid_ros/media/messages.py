@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,9 +12,14 @@ from personid_ros.errors import InputError
 from personid_ros.media.audio import MonoStream
 from personid_ros.media.audio_bytes import ByteStream
 from personid_ros.media.limits import MAX_FRAME_PIXELS
+from personid_ros.media.options import AudioOptions, parse_audio_format
 from personid_ros.values import Floats, Frame, Pixels
 
-IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+if TYPE_CHECKING:
+    from personid_ros.media.video_packets import VideoStream
+
+PACKET_TYPE = "ffmpeg_image_transport_msgs/msg/FFMPEGPacket"
+IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage", PACKET_TYPE)
 AUDIO_TYPES = (
     "personid/msg/Audio",
     "audio_common_msgs/msg/AudioStamped",
@@ -25,6 +31,8 @@ AUDIO_INFO_TYPE = "audio_common_msgs/msg/AudioInfo"
 
 # PortAudio's sample formats, as `AudioStamped` numbers them.
 _TYPED_ARRAYS = {1: "float32", 2: "int32", 8: "int16", 16: "int8", 32: "uint8"}
+_VIDEO_LABEL = re.compile(r"[hx]\.?26[45]|hevc|\bavc", re.IGNORECASE)
+_START_CODES = (b"\0\0\1", b"\0\0\0\1")
 
 
 def stamp_of(message: Any) -> float:
@@ -34,8 +42,36 @@ def stamp_of(message: Any) -> float:
     return float(message.header.stamp.sec + message.header.stamp.nanosec / 1e9)
 
 
+class ImageDecoder:
+    """Turns one topic's messages, of any of `IMAGE_TYPES`, into frames."""
+
+    def __init__(self) -> None:
+        """Start a stream."""
+        self._video: VideoStream | None = None
+
+    def decode(self, message: Any) -> list[Frame]:
+        """Return the frames that this message completes, with the driver's stamps.
+
+        Pass every message, even one that is too old to look at: video needs them all.
+        """
+        stamp = stamp_of(message)
+        if not _is_video(message):
+            return [to_frame(message, stamp)]
+        from personid_ros.media.video_packets import VideoStream  # only video needs FFmpeg
+
+        self._video = self._video or VideoStream()
+        return self._video.decode(bytes(message.data), stamp, whole=hasattr(message, "pts"))
+
+
+def _is_video(message: Any) -> bool:
+    if hasattr(message, "encoding"):  # DJI's driver puts H.264 in an `Image`
+        return hasattr(message, "pts") or bool(_VIDEO_LABEL.search(message.encoding))
+    labelled = _VIDEO_LABEL.search(message.format)
+    return bool(labelled) or bytes(message.data[:4]).startswith(_START_CODES)
+
+
 def to_frame(message: Any, stamp: float) -> Frame:
-    """Wrap an `Image` or `CompressedImage`. A bad one raises `InputError`, here or on decoding."""
+    """Wrap a message that is one picture. A bad one raises `InputError`, here or on decoding."""
     from personid_ros.media.encodings import raw_decoder  # audio needs no OpenCV
 
     if hasattr(message, "encoding"):
@@ -51,6 +87,10 @@ def _decompress(message: Any) -> Pixels:
     from personid_ros.media.encodings import demosaic
     from personid_ros.media.images import decode_image
 
+    if "zstd" in message.format:
+        from personid_ros.media.zstd_image import decode_zstd_image
+
+        return decode_zstd_image(bytes(message.data))
     pixels = decode_image(bytes(message.data), MAX_FRAME_PIXELS)
     # image_transport writes "ORIGINAL; CODEC compressed STORED".
     original, _, stored = message.format.partition(";")
@@ -62,10 +102,13 @@ def _decompress(message: Any) -> Pixels:
 class AudioDecoder:
     """Turns one topic's messages, of any of `AUDIO_TYPES`, into mono at `SAMPLE_RATE`."""
 
-    def __init__(self) -> None:
-        """Start a stream."""
-        self._mono = MonoStream()
+    def __init__(self, options: AudioOptions | None = None) -> None:
+        """Start a stream. An `AudioInfo`, if one comes, replaces the options' `audio_format`."""
+        options = options or AudioOptions()
+        self._mono = MonoStream(options.audio_channel)
         self._bytes = ByteStream(self._mono)
+        if options.audio_format:
+            self._bytes.describe("raw", *parse_audio_format(options.audio_format))
 
     def describe(self, info: Any) -> None:
         """Take the `AudioInfo` that says what the bytes of `AudioData` messages are."""

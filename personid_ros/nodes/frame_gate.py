@@ -19,7 +19,7 @@ class FrameGate:
     def __init__(self, depth: int) -> None:
         """`depth` is how many frames can be waiting in the subscription's queue."""
         self.lost = 0
-        self._depth = depth
+        self.depth = depth
         self._stamp = self._least_lag = math.inf
         self._intervals: deque[float] = deque(maxlen=_INTERVALS_KEPT)
         self._dropped_in_a_row = 0
@@ -42,7 +42,7 @@ class FrameGate:
             self.lost += round(interval / usual) - 1
         if lag <= self._least_lag + _LONGEST_WAIT:
             self._least_lag = min(self._least_lag, lag)
-        elif self._dropped_in_a_row < self._depth:
+        elif self._dropped_in_a_row < self.depth:
             self._dropped_in_a_row += 1
             self.lost += 1
             return False

@@ -14,6 +14,8 @@ from personid_ros.values import SAMPLE_RATE
 
 _CHUNK_SECONDS = 0.064
 _STALL = 2.0
+# ALSA's plugins, such as `default` and `pulse`, offer at least this many, whatever is behind them.
+_ANY_CHANNELS = 32
 
 
 class MicrophoneNode(SourceNode):
@@ -32,7 +34,7 @@ class MicrophoneNode(SourceNode):
             chunks.put((self.now() - age, samples.copy()))
 
         try:
-            settings = _settings(sounddevice, device)
+            settings = _settings(sounddevice, device, self.options.channels)
             stream = sounddevice.InputStream(
                 **settings,
                 blocksize=round(settings["samplerate"] * _CHUNK_SECONDS),
@@ -76,11 +78,13 @@ def chunk_age(adc_time: float, current_time: float) -> float:
     return age if _CHUNK_SECONDS <= age <= LONGEST_BUFFERING else _CHUNK_SECONDS
 
 
-def _settings(sounddevice: Any, device: str) -> dict[str, Any]:
+def _settings(sounddevice: Any, device: str, channels: int) -> dict[str, Any]:
     chosen = None if device == DEFAULT_DEVICE else int(device) if device.isdigit() else device
     about = sounddevice.query_devices(chosen, "input")
-    # Two channels, as the speech may be on either one alone.
-    settings = {"device": chosen, "channels": min(about["max_input_channels"], 2), "dtype": "int16"}
+    # The speech may be on any one channel alone.
+    offered = about["max_input_channels"]
+    channels = channels or (offered if offered < _ANY_CHANNELS else 2)
+    settings = {"device": chosen, "channels": channels, "dtype": "int16"}
     try:
         sounddevice.check_input_settings(**settings, samplerate=SAMPLE_RATE)
     except sounddevice.PortAudioError:

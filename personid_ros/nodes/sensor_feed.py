@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -10,18 +11,21 @@ from personid_ros import topics
 from personid_ros.errors import InputError
 from personid_ros.graph.timeline import Timeline
 from personid_ros.media import messages
+from personid_ros.media.options import AudioOptions
 from personid_ros.nodes.frame_gate import PAUSE, FrameGate
 from personid_ros.nodes.managed import ManagedNode
 from personid_ros.nodes.network import SHIPPED_PROFILE
 from personid_ros.nodes.wire import message_class, qos_of
+from personid_ros.parameter import Options
 from personid_ros.share import installed_path
 from personid_ros.topics import Message, Topic
-from personid_ros.values import JUMP_BACK, SAMPLE_RATE, Reset, Sound
+from personid_ros.values import JUMP_BACK, SAMPLE_RATE, Frame, Reset, Sound
 
 _SILENCE = 5.0
 _LOOK_PERIOD = 1.0
 _MANY_LOST = 5
 _STARVED = 0.6  # seconds without a `poll`
+_PACKET_DEPTH = 60  # a lost packet spoils every frame until the next key frame
 
 
 class SensorFeed:
@@ -32,16 +36,21 @@ class SensorFeed:
     """
 
     def __init__(
-        self, node: ManagedNode, topic: Topic[Any], handle: Callable[[Message], None]
+        self,
+        node: ManagedNode,
+        topic: Topic[Any],
+        handle: Callable[[Message], None],
+        options: Options | None = None,
     ) -> None:
-        """Stay unsubscribed until `poll` finds a publisher."""
+        """Stay unsubscribed until `poll` finds a publisher. `options` are those of the stage."""
+        self._audio_options = options if isinstance(options, AudioOptions) else None
         self._node, self._topic, self._handle = node, topic, handle
         self._types = messages.IMAGE_TYPES if topic is topics.IMAGE else messages.AUDIO_TYPES
         self._name: str = node.resolve_topic_name(topic.name)
         self._subscriptions: list[Any] = []
         self._matched: tuple[str, bool] | None = None
         self._timeline = Timeline()
-        self._decoder = messages.AudioDecoder()
+        self._decoder, self._images = messages.AudioDecoder(), messages.ImageDecoder()
         self._heard_at = self._looked_at = self._polled_at = time.monotonic()
         self._gate = FrameGate(qos_of(topic).depth)
         self._received = self._lost_chunks = self._reported_lost = 0
@@ -88,9 +97,13 @@ class SensorFeed:
 
     def _subscribe(self, kind: str, *, reliable: bool) -> None:
         self.close()
-        self._decoder = messages.AudioDecoder()
+        self._decoder = messages.AudioDecoder(self._audio_options)
+        self._images = messages.ImageDecoder()
+        self._gate.depth = (
+            _PACKET_DEPTH if kind == messages.PACKET_TYPE else qos_of(self._topic).depth
+        )
         policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
-        qos = QoSProfile(depth=qos_of(self._topic).depth, reliability=policy)
+        qos = QoSProfile(depth=self._gate.depth, reliability=policy)
         subscribe, receive = self._node.create_subscription, self._receive
         self._subscriptions.append(subscribe(message_class(kind), self._topic.name, receive, qos))
         if kind.startswith("audio_common_msgs/msg/AudioData"):
@@ -116,12 +129,16 @@ class SensorFeed:
                 self._handle(topics.RESET(Reset(now)))
             if self._topic is topics.AUDIO:
                 self._hear(self._timeline.place_sound(self._decoder.decode(message), stamp, now))
-            elif self._heard_at - self._polled_at > _STARVED:
-                # The executor serves in order of arrival, so all else is stuck behind the frames.
-                self._gate.drop(stamp)
-            elif self._gate.admits(stamp, now):
-                frame = messages.to_frame(message, self._timeline.place(stamp, now))
-                self._handle(self._topic(frame))
+            else:
+                for frame in self._images.decode(message):
+                    self._see(frame, now)
+
+    def _see(self, frame: Frame, now: float) -> None:
+        if self._heard_at - self._polled_at > _STARVED:
+            # The executor serves in order of arrival, so all else is stuck behind the frames.
+            self._gate.drop(frame.stamp)
+        elif self._gate.admits(frame.stamp, now):
+            self._handle(self._topic(replace(frame, stamp=self._timeline.place(frame.stamp, now))))
 
     def _hear(self, sound: Sound) -> None:
         duration = sound.samples.size / SAMPLE_RATE

@@ -27,7 +27,7 @@ class StageNode(ManagedNode):
     def configure(self, options: Options) -> None:
         """Build the stage, which loads its models."""
         spec = next(stage for stage in STAGES if stage.name == self.spec.name)
-        self._runner = Runner(spec, spec.build(options))
+        self._runner, self._options = Runner(spec, spec.build(options)), options
 
     def activate(self) -> None:
         """Connect each input that the wiring gives the stage."""
@@ -42,7 +42,7 @@ class StageNode(ManagedNode):
             elif topic in (topics.IMAGE, topics.AUDIO):
                 from personid_ros.nodes.sensor_feed import SensorFeed
 
-                feed = SensorFeed(self, topic, self._receive)
+                feed = SensorFeed(self, topic, self._receive, self._options)
                 self.add_chore(feed.poll)
                 self.while_active.callback(feed.close)
             elif topic is topics.ROBOT_SPEAKING:

@@ -12,9 +12,11 @@ class Skipped:
     def __init__(self) -> None:
         """Start with none."""
         self.counts: Counter[str] = Counter()
+        self.reasons: dict[str, str] = {}  # the latest of each topic
 
     def note(self, topic: str, reason: object) -> None:
         """Count one."""
         self.counts[topic] += 1
+        self.reasons[topic] = str(reason)
         if str(count := self.counts[topic]).rstrip("0") == "1":
             _LOG.warning("skipped a bad message on %s (%d so far): %s", topic, count, reason)

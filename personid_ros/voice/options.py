@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from personid_ros.fusion.options import LayerOptions
+from personid_ros.media.options import AudioOptions
 from personid_ros.models.options import BACKENDS, RuntimeOptions
 from personid_ros.parameter import parameter
 
 
 @dataclass(frozen=True)
-class VoiceOptions(LayerOptions, RuntimeOptions):
+class VoiceOptions(LayerOptions, RuntimeOptions, AudioOptions):
     """Parameters of `voice_id`."""
 
     voice_backend: str = parameter(

@@ -175,3 +175,19 @@ def test_a_face_in_frames_stamped_a_second_off_stays_in_view(grid, error):
     assert all(face.visible for (face,) in tracks)
     users = [value for topic, value in published if topic is topics.USER]
     assert users[-1].name == grid.names[0]
+
+
+@pytest.mark.parametrize("phase", [0, 1])
+def test_infrared_that_lights_every_other_frame_in_either_phase(grid, run, tmp_path, phase):
+    grey = [cv2.merge([picture[..., 1]] * 3) for picture in grid.pictures[0][HALF:]]
+    strobed = [picture if n % 2 == phase else picture // 60 for n, picture in enumerate(grey)]
+    frames = [topics.IMAGE(Frame(T0 + n / 30, lambda p=p: p)) for n, p in enumerate(strobed)]
+    write_bag(tmp_path / "bag", frames)
+    assert names_in(run("replay", tmp_path / "bag")[1]) == [grid.names[0]]
+
+
+def test_audio_that_cannot_be_read_as_asked_fails_the_replay(grid, run, tmp_path):
+    write_bag(tmp_path / "bag", grid.visit(0, T0, until=0.5))
+    status, lines, errors = run("replay", tmp_path / "bag", "--audio-channel", 3)
+    assert (status, names_in(lines)) == (1, [grid.names[0]])
+    assert "no audio on /microphone/audio could be decoded: audio_channel is 3" in errors

@@ -1,4 +1,5 @@
 import os
+import struct
 from itertools import cycle, pairwise
 
 import numpy as np
@@ -9,6 +10,7 @@ from media_files import babble, likeness, write_media
 
 from personid_ros.errors import InputError
 from personid_ros.media.audio import MonoStream, read_recording, read_sounds, to_int16
+from personid_ros.media.container import streams_in
 from personid_ros.media.files import kind_of
 from personid_ros.values import SAMPLE_RATE
 
@@ -103,6 +105,56 @@ def test_each_kind_of_recording(tmp_path, name, codec, rate):
     assert samples.dtype == np.float32
     assert likeness(samples, CLEAN) > 0.98
     assert np.abs(samples).max() == pytest.approx(0.4, abs=0.06)
+
+
+def wav(path, bits, order="<", tag=1):
+    size = -(-bits // 8)
+    wide = (CLEAN.astype(float) * 2**63).astype(">i8").view(np.uint8).reshape(-1, 8)[:, :size]
+    data = (wide if order == ">" else wide[:, ::-1]).tobytes()
+    about = struct.pack(f"{order}IHHIIHH", 16, tag, 1, 16_000, 16_000 * size, size, bits)
+    body = b"WAVEfmt " + about + b"data" + struct.pack(f"{order}I", len(data)) + data
+    magic = b"RIFX" if order == ">" else b"RIFF"
+    path.write_bytes(magic + struct.pack(f"{order}I", len(body)) + body)
+    return path
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("bits", [16, 20, 24, 32, 36, 45, 53, 64])
+def test_a_wav_of_any_depth_and_byte_order(tmp_path, bits, order):
+    path = wav(tmp_path / "a.wav", bits, order)
+    np.testing.assert_allclose(read_recording(path), CLEAN, atol=1e-4)
+    assert streams_in(path) == (False, True)
+
+
+def test_64_bit_integers_in_another_container(tmp_path):
+    path = write_media(tmp_path / "a.w64", sound=CLEAN, codec="pcm_s64le")
+    assert likeness(read_recording(path), CLEAN) > 0.99
+
+
+def test_eight_planar_channels(tmp_path):
+    path = write_media(tmp_path / "a.m4a", sound=[CLEAN] * 8)
+    assert likeness(read_recording(path), CLEAN) > 0.98
+
+
+def test_an_unknown_codec_is_not_called_silence(tmp_path):
+    with pytest.raises(InputError, match=r"a\.wav: its audio codec is not supported"):
+        read_recording(wav(tmp_path / "a.wav", 16, tag=0x7777))
+
+
+@settings(max_examples=150)
+@given(
+    st.sampled_from([16, 36, 64]), st.sampled_from("<>"), st.integers(4, 43), st.integers(0, 255)
+)
+def test_a_damaged_header_is_read_or_is_one_line(tmp_path_factory, bits, order, place, value):
+    path = wav(tmp_path_factory.getbasetemp() / "damaged.wav", bits, order)
+    data = bytearray(path.read_bytes()[:2044])
+    data[place] = value
+    path.write_bytes(data)
+    try:
+        outcome = str(np.isfinite(read_recording(path)).all())
+    except InputError as error:
+        outcome = str(error).partition(":")[0]
+    assert outcome in {"True", str(path)}
 
 
 def test_very_quiet_speech_on_one_of_six_channels(tmp_path):

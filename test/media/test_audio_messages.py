@@ -7,6 +7,7 @@ from media_files import babble, likeness, write_media
 from personid_ros.errors import InputError
 from personid_ros.media.audio import to_int16
 from personid_ros.media.messages import AudioDecoder
+from personid_ros.media.options import AudioOptions
 
 CLEAN = babble()
 
@@ -86,7 +87,7 @@ def test_undescribed_samples_are_refused_and_never_read_as_noise(level):
         except InputError as error:  # noqa: PERF203
             refusals.append(str(error))
     assert len(refusals) > 900
-    assert "format:=wave" in refusals[0]
+    assert "set audio_format" in refusals[0]
     decoder.describe(info())
     np.testing.assert_allclose(decoder.decode(Fields(data=to_int16(CLEAN))), CLEAN, atol=1e-4)
 
@@ -102,3 +103,27 @@ def test_undescribed_samples_are_refused_and_never_read_as_noise(level):
 def test_bytes_that_cannot_be_read_name_the_setting_to_change(described, cause):
     with pytest.raises(InputError, match=cause):
         decode([Fields(data=bytes(641))], described)
+
+
+@pytest.mark.parametrize("typed", ["S16LE,16000,1", " s16le, 16000 ", "S16LE:16000:1"])
+def test_audio_format_describes_bare_samples_until_the_driver_does(typed):
+    decoder = AudioDecoder(AudioOptions(audio_format=typed))
+    np.testing.assert_allclose(decoder.decode(Fields(data=to_int16(CLEAN))), CLEAN, atol=1e-4)
+    decoder.describe(info(sample_format="F32LE"))
+    np.testing.assert_array_equal(decoder.decode(Fields(data=CLEAN)), CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [("wave", "such as S16LE,16000,1"), ("S16LE", "a rate"), ("S16LE,16,1", "sample rate")],
+)
+def test_a_wrong_audio_format_is_refused_at_once(typed, cause):
+    with pytest.raises(InputError, match=cause):
+        AudioOptions(audio_format=typed)
+
+
+def test_audio_channel_overrides_the_choice():
+    message = Fields(data=to_int16(np.stack([CLEAN, 0 * CLEAN + 0.25], axis=1)).tobytes())
+    assert set(AudioDecoder(AudioOptions("S16LE,16000,2", 1)).decode(message)) == {0.25}
+    with pytest.raises(InputError, match="audio_channel is 2, but the last is 1"):
+        AudioDecoder(AudioOptions("S16LE,16000,2", 2)).decode(message)

@@ -1,4 +1,4 @@
-"""ROS4HRI and other drivers' audio, each where its real messages are installed."""
+"""ROS4HRI and other drivers' audio and video, each where its real messages are installed."""
 
 import array
 from contextlib import suppress
@@ -7,6 +7,7 @@ import av
 import numpy as np
 import pytest
 from live_graph import Bringup, running
+from media_files import video_packets
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Bool
 
@@ -126,3 +127,29 @@ def test_without_hri_msgs_the_node_says_so():
     with Bringup({"nodes": "ros4hri"}) as bringup:
         assert bringup.process.wait(60) == 1
         assert "needs the package hri_msgs" in bringup.log
+
+
+def test_a_respeaker_with_audio_format(start, visitors):
+    common = installed("audio_common_msgs", "AudioDataStamped")
+
+    def wrap(_, samples):
+        return common.AudioData(data=array.array("B", samples.tobytes()))
+
+    with start(audio_format="S16LE,16000,1") as robot:
+        robot.talk(visitors.known[0], EAR, wrap=wrap, qos=10)
+        robot.until_named("Ada")
+
+
+@pytest.mark.parametrize("kind", ["CompressedImage", "FFMPEGPacket"])
+def test_h264(start, visitors, kind):
+    package = "sensor_msgs" if kind == "CompressedImage" else "ffmpeg_image_transport_msgs"
+    message_type, camera = getattr(installed(package, kind), kind), visitors.known[0].visit().camera
+    packets = video_packets([camera.frame(number / 10) for number in range(10)])
+
+    def make(number):
+        data = array.array("B", packets[(number + 3) % len(packets)])
+        return message_type(header=to_header(robot.client.now()), data=data)
+
+    with start() as robot:
+        robot.stream("image", message_type, make)
+        robot.until_named("Ada")

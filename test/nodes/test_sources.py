@@ -6,6 +6,7 @@ import subprocess
 import threading
 import wave
 from contextlib import contextmanager, suppress
+from unittest.mock import Mock
 
 import cv2
 import numpy as np
@@ -15,7 +16,7 @@ from live_graph import PATIENCE, running
 from personid_ros import topics
 from personid_ros.graph.pipeline import Pipeline
 from personid_ros.nodes.camera import buffer_age
-from personid_ros.nodes.microphone import chunk_age
+from personid_ros.nodes.microphone import _settings, chunk_age
 from personid_ros.people.enrollment import enroll_files
 from personid_ros.people.store import Store
 
@@ -47,6 +48,12 @@ def test_a_frame_is_as_old_as_its_buffer_unless_that_has_another_clock(milliseco
 )
 def test_a_chunk_is_as_old_as_portaudio_says_or_else_as_it_is_long(adc, current, age):
     assert chunk_age(adc, current) == pytest.approx(age)
+
+
+@pytest.mark.parametrize(("offered", "asked", "opened"), [(6, 0, 6), (32, 0, 2), (32, 6, 6)])
+def test_all_of_an_arrays_channels_are_opened(offered, asked, opened):
+    sounddevice = Mock(**{"query_devices.return_value": {"max_input_channels": offered}})
+    assert _settings(sounddevice, "ReSpeaker", asked)["channels"] == opened
 
 
 @contextmanager

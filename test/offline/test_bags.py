@@ -8,13 +8,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from media_files import babble, likeness
+from media_files import babble, likeness, video_packets
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, Reader, StoragePlugin, Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from personid_ros import topics
 from personid_ros.errors import InputError
 from personid_ros.media.audio import to_int16
+from personid_ros.media.options import AudioOptions
 from personid_ros.offline.bags import read_bag, write_bag
 from personid_ros.offline.bags.definitions import typestore
 from personid_ros.offline.bags.selection import select
@@ -235,7 +236,7 @@ def driver_types(package, **definitions):
     return store, make
 
 
-def audio_of(tmp_path, store, make, messages_of):
+def audio_of(tmp_path, store, make, messages_of, **options):
     records = []
     for index, chunk in enumerate(to_int16(babble()).reshape(-1, 1600)):
         time = T0 * 10**9 + index * 10**8
@@ -243,7 +244,7 @@ def audio_of(tmp_path, store, make, messages_of):
         for topic, one in messages_of(index, make("std_msgs/msg/Header", stamp, ""), chunk):
             kind = one.__msgtype__
             records.append((topic, kind, time, store.serialize_cdr(one, kind)))
-    inputs = read_bag(record(tmp_path / "bag", records, types=store))
+    inputs = read_bag(record(tmp_path / "bag", records, types=store), audio=AudioOptions(**options))
     return np.concatenate([message.value.samples for _, message in inputs])
 
 
@@ -263,6 +264,51 @@ def test_audio_capture_describes_its_audio_only_after_a_while(tmp_path):
             yield "/audio/audio_info", make("AudioInfo", 1, 16_000, "S16LE", 128, "wave")
 
     np.testing.assert_allclose(audio_of(tmp_path, store, make, messages_of), babble(), atol=1e-4)
+
+
+def test_a_respeaker_needs_audio_format_and_its_other_topics_are_passed_over(tmp_path):
+    store, make = driver_types("audio_common_msgs", AudioData="uint8[] data")
+
+    def messages_of(index, header, chunk):
+        yield "/audio", make("AudioData", chunk.view(np.uint8))
+        for topic in ("/audio/channel0", "/audio/channel5", "/speech_audio"):
+            yield topic, make("AudioData", np.zeros(64, np.uint8))
+
+    samples = audio_of(tmp_path, store, make, messages_of, audio_format="S16LE,16000,1")
+    np.testing.assert_allclose(samples, babble(), atol=1e-4)
+    with pytest.raises(InputError, match=r"no audio on /audio could be decoded: .* audio_format"):
+        read(tmp_path / "bag")
+
+
+def camera_bag(tmp_path, payloads, *, packets=False):
+    fields = "int32 width; int32 height; string encoding; uint64 pts; uint8 flags; "
+    fields = f"std_msgs/Header header; {fields}bool is_bigendian; uint8[] data"
+    store, make = driver_types("ffmpeg_image_transport_msgs", FFMPEGPacket=fields)
+    records = []
+    for index, payload in enumerate(payloads):
+        time, data = T0 * 10**9 + index * 10**8, np.frombuffer(payload, np.uint8)
+        stamp = make("builtin_interfaces/msg/Time", *divmod(time, 10**9))
+        header = make("std_msgs/msg/Header", stamp, "")
+        about = ("FFMPEGPacket", header, 128, 96, "libx264", index, 0, False)
+        one = make(*about, data) if packets else make(COMPRESSED, header, "jpeg", data)
+        records.append(("/cam", one.__msgtype__, time, store.serialize_cdr(one, one.__msgtype__)))
+    return record(tmp_path / "bag", records, types=store)
+
+
+@pytest.mark.parametrize(("packets", "count"), [(True, 12), (False, 11)])
+def test_h264_keeps_its_stamps(tmp_path, packets, count):
+    payloads = video_packets([np.full((96, 128, 3), 128, np.uint8)] * 12)
+    frames = read(camera_bag(tmp_path, payloads, packets=packets))
+    assert [stamp for _, stamp, _ in frames] == [T0 + n / 10 for n in range(count)]
+    assert [total / (96 * 128 * 3) for *_, total in frames] == pytest.approx([128] * count, abs=5)
+
+
+@pytest.mark.parametrize(
+    ("payload", "cause"), [(b"junk", "not an image in a known"), (b"\0\0\1\x41", "no H.264")]
+)
+def test_a_camera_that_gives_no_frame_is_an_error_with_its_cause(tmp_path, payload, cause):
+    with pytest.raises(InputError, match=f"no frame on /cam could be decoded: .*{cause}"):
+        read(camera_bag(tmp_path, [payload] * 5))
 
 
 def test_the_other_audio_common_msgs(tmp_path):
@@ -314,6 +360,24 @@ def test_a_bag_of_all_topics_has_one_camera():
     }
     expected = {"/cam/color/image_raw", "/r1/personid/dialogue", "/r1/personid/robot_speaking"}
     assert chosen(recorded) == expected
+
+
+REALSENSE = (
+    "color/image_raw depth/image_rect_raw aligned_depth_to_color/image_raw infra1/image_rect_raw"
+)
+DEPTHAI = "rgb/image_raw rgb/image_rect rgb/preview/image_raw stereo/image_raw left/image_raw"
+
+
+@pytest.mark.parametrize("streams", [REALSENSE, DEPTHAI, "image_raw image_rect image_mono"])
+@pytest.mark.parametrize("transports", [("", "/compressed", "/zstd"), ("/zstd", "/ffmpeg")])
+def test_of_all_that_a_driver_publishes_the_colour_topic_is_found(streams, transports):
+    names = [f"/depth_cam/{stream}{end}" for stream in streams.split() for end in transports]
+    assert chosen(dict.fromkeys(names, COMPRESSED)) == {names[0]}
+
+
+def test_a_second_camera_is_not_passed_over():
+    with pytest.raises(InputError, match="several image topics"):
+        chosen(dict.fromkeys(["/r1/color/image_raw", "/r1/rear/image_raw"], IMAGE))
 
 
 def test_of_two_robots_one_must_be_chosen_and_brings_its_own_dialogue():

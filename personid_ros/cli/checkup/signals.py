@@ -19,7 +19,10 @@ _CLIPPED = 0.01
 def picture(subject: str, images: Sequence[Any]) -> Check:
     """Look at the last image, by when the exposure has settled."""
     try:
-        pixels = messages.to_frame(images[-1], 0.0).decode()
+        decoder = messages.ImageDecoder()
+        if not (frames := [frame for image in images for frame in decoder.decode(image)]):
+            return Check(subject, "warning", "no key frame came", "have one sent every second")
+        pixels = frames[-1].decode()
     except InputError as error:
         return Check(subject, "fault", str(error), "have the driver publish bgr8, rgb8 or JPEG")
     height, width = pixels.shape[:2]

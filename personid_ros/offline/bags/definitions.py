@@ -25,6 +25,16 @@ _FIELDS = {
         "uint8[] channel_map",
         "int16[] data",
     ),
+    "ffmpeg_image_transport_msgs/msg/FFMPEGPacket": (
+        _HEADER,
+        "int32 width",
+        "int32 height",
+        "string encoding",
+        "uint64 pts",
+        "uint8 flags",
+        "bool is_bigendian",
+        "uint8[] data",
+    ),
     # From ros-drivers' package.
     "audio_common_msgs/msg/AudioData": ("uint8[] data",),
     "audio_common_msgs/msg/AudioDataStamped": (_HEADER, "AudioData audio"),

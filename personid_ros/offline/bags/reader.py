@@ -7,6 +7,7 @@ import struct
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +16,23 @@ from rosbags.serde import SerdeError
 from personid_ros import topics
 from personid_ros.errors import InputError
 from personid_ros.graph.timeline import Timeline, place_event
-from personid_ros.media.messages import AudioDecoder, stamp_of, to_frame
+from personid_ros.media.messages import AudioDecoder, ImageDecoder, stamp_of
+from personid_ros.media.options import AudioOptions
 from personid_ros.offline.bags.definitions import typestore
 from personid_ros.offline.bags.parts import open_parts
 from personid_ros.offline.bags.selection import audio_info_for, select
 from personid_ros.offline.bags.storage import LARGEST_RECORD, Channel, Record, Storage, zstd
 from personid_ros.offline.skipped import Skipped
 from personid_ros.topics import Message, Topic
-from personid_ros.values import JUMP_BACK, DialogueEvent, Reset, RobotSpeech
+from personid_ros.values import JUMP_BACK, DialogueEvent, Frame, Reset, RobotSpeech
 
 _LOG = logging.getLogger(__name__)
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+# What a sensor gives, and why it may give none though no message was refused.
+_NOTHING: dict[Topic[Any], tuple[str, str]] = {
+    topics.IMAGE: ("frame", "its video has no H.264 or H.265 key frame"),
+    topics.AUDIO: ("audio", "it is empty, or is raw and needs --audio-format"),
+}
 _UNREADABLE = (
     *(SerdeError, zstd.ZstdError, struct.error),
     *(ValueError, IndexError, AssertionError, MemoryError),
@@ -33,17 +40,27 @@ _UNREADABLE = (
 
 
 @contextmanager
-def open_bag(path: Path | str, *, image_topic: str = "", audio_topic: str = "") -> Iterator[Bag]:
+def open_bag(
+    path: Path | str,
+    *,
+    image_topic: str = "",
+    audio_topic: str = "",
+    audio: AudioOptions | None = None,
+) -> Iterator[Bag]:
     """Open a bag's folder or one of its files. A topic is found if not named; `none` omits it."""
     with ExitStack() as cleanup:
-        yield Bag(Path(path), open_parts(Path(path), cleanup), image_topic, audio_topic)
+        yield Bag(Path(path), open_parts(Path(path), cleanup), image_topic, audio_topic, audio)
 
 
 def read_bag(
-    path: Path | str, *, image_topic: str = "", audio_topic: str = ""
+    path: Path | str,
+    *,
+    image_topic: str = "",
+    audio_topic: str = "",
+    audio: AudioOptions | None = None,
 ) -> Iterator[tuple[float, Message]]:
     """Yield each input of the graph, with the time at which the bag recorded it."""
-    with open_bag(path, image_topic=image_topic, audio_topic=audio_topic) as bag:
+    with open_bag(path, image_topic=image_topic, audio_topic=audio_topic, audio=audio) as bag:
         yield from bag
 
 
@@ -51,10 +68,15 @@ class Bag:
     """An open bag. Iterating streams it, and gives what `read_bag` gives."""
 
     def __init__(
-        self, path: Path, parts: list[tuple[Path, Storage]], image_topic: str, audio_topic: str
+        self,
+        path: Path,
+        parts: list[tuple[Path, Storage]],
+        image_topic: str,
+        audio_topic: str,
+        audio: AudioOptions | None,
     ) -> None:
         """Choose the topics. Use `open_bag` to get one."""
-        self._path, self._parts = path, parts
+        self._path, self._parts, self._audio = path, parts, audio
         self._counts = sum((part.survey.counts for _, part in parts), Counter[Channel]())
         try:
             self.inputs = select(self._counts, image_topic, audio_topic)
@@ -71,8 +93,11 @@ class Bag:
         return sum(self._counts[channel] for channel in self.inputs)
 
     def __iter__(self) -> Iterator[tuple[float, Message]]:
-        """Yield each input with its time. A bad message is skipped with a warning."""
-        converter, skipped, read = _Converter(), Skipped(), 0
+        """Yield each input with its time. A bad message is skipped with a warning.
+
+        If nothing of a sensor could be decoded, `InputError` follows the other inputs.
+        """
+        converter, skipped, read = _Converter(self._audio), Skipped(), set[Topic[Any]]()
         infos = [info for channel in self.inputs for info in audio_info_for(channel, self._counts)]
         # The driver describes its audio only every 5 s, so the first description is read ahead.
         for record in self._records(infos):
@@ -90,8 +115,15 @@ class Bag:
             except InputError as error:
                 skipped.note(record.channel.topic, error)
                 continue
-            read += len(converted)
+            read.update(message.topic for message in converted)
             yield from ((now, value) for value in converted)
+        for channel, topic in self.inputs.items():
+            if topic in _NOTHING and topic not in read:
+                what, cause = _NOTHING[topic]
+                cause = skipped.reasons.get(channel.topic, cause)
+                raise InputError(
+                    f"{self._path}: no {what} on {channel.topic} could be decoded: {cause}"
+                )
         if not read:
             raise InputError(f"{self._path}: none of its messages could be read")
 
@@ -105,8 +137,9 @@ class Bag:
 class _Converter:
     """The state that one pass over a bag needs."""
 
-    def __init__(self) -> None:
-        self.audio = AudioDecoder()
+    def __init__(self, audio: AudioOptions | None) -> None:
+        self.audio, self._images = AudioDecoder(audio), ImageDecoder()
+        self._has_decoded = False
         self._frames, self._sounds = Timeline(), Timeline()
         self._stamps: dict[Topic[Any], float] = {}
         self._jumped_at: dict[Topic[Any], float] = {}
@@ -120,11 +153,18 @@ class _Converter:
             stamp = place_event(stamp, now, self._frames.offset, self._sounds.offset)
             return [topic(DialogueEvent(stamp, *said, message.person_id))]
         if topic is topics.IMAGE:
-            value = topic(to_frame(message, self._frames.place(stamp, now)))
+            values = [topic(self._placed(frame, now)) for frame in self._images.decode(message)]
         else:
-            value = topic(self._sounds.place_sound(self.audio.decode(message), stamp, now))
+            sound = self._sounds.place_sound(self.audio.decode(message), stamp, now)
+            values = [topic(sound)] if sound.samples.size else []
         reset = [topics.RESET(Reset(now))] if self._has_looped(topic, stamp, now) else []
-        return reset + ([value] if topic is topics.IMAGE or value.value.samples.size else [])
+        return reset + values
+
+    def _placed(self, frame: Frame, now: float) -> Frame:
+        if not self._has_decoded:  # frames are decoded on demand, so a fault would go unseen here
+            frame.decode()
+            self._has_decoded = True
+        return replace(frame, stamp=self._frames.place(frame.stamp, now))
 
     def _has_looped(self, topic: Topic[Any], stamp: float, now: float) -> bool:
         """Whether every sensor's stamps just jumped back, as in a recording of a looping bag."""

@@ -1,5 +1,6 @@
 """Chooses which of a bag's topics feed the graph."""
 
+import re
 from collections.abc import Collection
 from typing import Any
 
@@ -10,7 +11,17 @@ from personid_ros.offline.bags.definitions import BOOL_TYPE, DIALOGUE_TYPE
 from personid_ros.offline.bags.storage import Channel
 from personid_ros.topics import Topic
 
-_NOT_A_CAMERA = {"debug_image", "depth", "depth_registered", "compressedDepth"}
+_TRANSPORTS = ("", "/compressed", "/zstd", "/ffmpeg")  # image_transport's, in order of choice
+_NOT_A_CAMERA = re.compile(
+    r"/(debug_image|depth|depth_registered|aligned_depth_to_\w+|compressedDepth)(/|$)"
+)
+# RealSense's and DepthAI's streams. DepthAI's `stereo` is depth.
+_COLOUR = re.compile(r"(.*)/(?:color|rgb)/.+")
+_BESIDE_COLOUR = re.compile(r"(.*)/(?:infra\d?|ir|confidence|stereo|tof|left|right|nn)/.+")
+# What image_proc and DepthAI make from `image_raw`.
+_DERIVED = re.compile(r"(.*)/(?:image_(?:rect|color|mono|rect_color)|preview/image_raw)")
+# What ReSpeaker's drivers publish beside `audio`.
+_PART_OF_AUDIO = re.compile(r"(.*)/(?:audio/channel\d+|speech_audio)")
 
 
 def select(
@@ -46,26 +57,48 @@ def _sensor(kind: str, candidates: list[Channel], name: str) -> list[Channel]:
         return []
     listed = ", ".join(channel.topic for channel in candidates) or "none"
     if name:
-        for wanted in (name.strip("/"), f"{name.strip('/')}/compressed"):
+        for wanted in (f"{name.strip('/')}{transport}" for transport in _TRANSPORTS):
             if named := [channel for channel in candidates if channel.topic.strip("/") == wanted]:
                 return named[:1]
         raise InputError(f"it has no {kind} on {name}; its {kind} topics: {listed}")
-    found = [channel for channel in candidates if not _is_unwanted(channel, candidates)]
+    found = _cameras(candidates) if kind == topics.IMAGE.name else _microphones(candidates)
     if len(found) > 1:
         raise InputError(f"it has several {kind} topics; choose with --{kind}-topic: {listed}")
     return found
 
 
-def _is_unwanted(channel: Channel, candidates: list[Channel]) -> bool:
-    """Whether this is no camera, or one sensor's second topic, as `record --all` gives."""
-    if channel.type in IMAGE_TYPES:
-        names = {other.topic for other in candidates}
-        copy = _parts(channel)[-1] == "compressed" and channel.topic.rpartition("/")[0] in names
-        return copy or not _NOT_A_CAMERA.isdisjoint(_parts(channel))
-    return any(
-        other.type == f"{channel.type}Stamped" and _parts(other)[:-1] == _parts(channel)[:-1]
-        for other in candidates
-    )
+def _cameras(candidates: list[Channel]) -> list[Channel]:
+    """Keep one topic of each camera, out of the many that `record --all` gives."""
+    streams: dict[str, Channel] = {}
+    for transport in _TRANSPORTS:
+        for channel in candidates:
+            if _transport(channel) == transport and not _NOT_A_CAMERA.search(channel.topic):
+                streams.setdefault(channel.topic.removesuffix(transport), channel)
+    colour = {match[1] for name in streams if (match := _COLOUR.fullmatch(name))}
+    return [
+        channel
+        for name, channel in streams.items()
+        if not ((match := _BESIDE_COLOUR.fullmatch(name)) and match[1] in colour)
+        and not ((match := _DERIVED.fullmatch(name)) and f"{match[1]}/image_raw" in streams)
+    ]
+
+
+def _transport(channel: Channel) -> str:
+    return last if (last := f"/{_parts(channel)[-1]}") in _TRANSPORTS else ""
+
+
+def _microphones(candidates: list[Channel]) -> list[Channel]:
+    """Leave out the unstamped copy of a topic, and the pieces of one."""
+    names = {channel.topic for channel in candidates}
+    stamped = {(channel.type, *_parts(channel)[:-1]) for channel in candidates}
+    return [
+        channel
+        for channel in candidates
+        if (f"{channel.type}Stamped", *_parts(channel)[:-1]) not in stamped
+        and not (
+            (match := _PART_OF_AUDIO.fullmatch(channel.topic)) and f"{match[1]}/audio" in names
+        )
+    ]
 
 
 def _nearest(candidates: list[Channel], sensors: list[Channel]) -> list[Channel]:
