@@ -75,7 +75,7 @@ def chunk_age(adc_time: float, current_time: float) -> float:
     Only their difference means anything. Some host APIs leave either at zero.
     """
     age = current_time - adc_time
-    return age if _CHUNK_SECONDS <= age <= LONGEST_BUFFERING else _CHUNK_SECONDS
+    return age if 0 < age <= LONGEST_BUFFERING else _CHUNK_SECONDS
 
 
 def _settings(sounddevice: Any, device: str, channels: int) -> dict[str, Any]:

@@ -44,7 +44,7 @@ def test_a_frame_is_as_old_as_its_buffer_unless_that_has_another_clock(milliseco
 
 @pytest.mark.parametrize(
     ("adc", "current", "age"),
-    [(499.8, 500.0, 0.2), (-0.1, 0.0, 0.1), (0.0, 0.0, 0.064), (0.0, 500.0, 0.064)],
+    [(499.8, 500.0, 0.2), (-0.03, 0.0, 0.03), (0.0, 0.0, 0.064), (0.0, 500.0, 0.064)],
 )
 def test_a_chunk_is_as_old_as_portaudio_says_or_else_as_it_is_long(adc, current, age):
     assert chunk_age(adc, current) == pytest.approx(age)
