@@ -1,6 +1,7 @@
 """Teach the robot who people are, from files or live.
 
-A folder has one sub-folder of photos, recordings and videos for each person, named "First Last".
+A folder has one sub-folder of photos, recordings and videos for each person, named "First Last",
+or else no sub-folders and files named that way, such as "Jane Miller.jpg".
 With --name, the files and folders are all one person's. With --name alone, the running graph
 learns whoever is in front of the robot, into its own store.
 
@@ -10,6 +11,7 @@ Example:
   personid enroll --name "Jane Miller" --only face
 """
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -86,12 +88,14 @@ def _outcomes(args: Namespace) -> Iterator[Outcome]:
 
 
 def _people_in(path: Path) -> list[Path]:
-    if path.is_file():
+    if os.path.isfile(path):  # noqa: PTH113 - Path's own raises where permission is lacking
         raise InputError(f"{path}: whose is it? Add --name")
     folders = person_folders(path)
-    for file in sorted(path.iterdir()):
-        if file.is_file() and is_media(file.name):
-            print_error(f"left out {file}: it is in nobody's sub-folder")
+    for file in sorted(set(path.iterdir()) - set(folders)):
+        if is_media(file.name):
+            flat = is_media(folders[0].name)
+            cause = "its name is no person's" if flat else "it is in nobody's sub-folder"
+            print_error(f"left out {file}: {cause}")
     return folders
 
 

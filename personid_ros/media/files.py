@@ -1,5 +1,6 @@
 """Tells photos, recordings and videos apart, and names the file in every error."""
 
+import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,6 +44,8 @@ def reading(path: Path | str) -> Iterator[None]:
 
 def _check(path: Path) -> None:
     status = path.stat()
+    if stat.S_ISDIR(status.st_mode):
+        os.scandir(path).close()  # one that may not be listed says so
     if not stat.S_ISREG(status.st_mode):
         raise InputError("not a file")
     if not status.st_size:

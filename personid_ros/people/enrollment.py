@@ -10,7 +10,7 @@ from pathlib import Path
 from personid_ros.encoder import Encoder
 from personid_ros.errors import InputError
 from personid_ros.people.findings import EncoderFor, Finding
-from personid_ros.people.folders import media_in
+from personid_ros.people.folders import media_in, owner
 from personid_ros.people.likeness import Means, limits_of, mean_of
 from personid_ros.people.names import name_key, new_encounter_id, split_name
 from personid_ros.people.screening import screen
@@ -105,14 +105,14 @@ class Enroller:
 
     def from_files(self, name: str, paths: Iterable[Path]) -> Outcome:
         """Enrol the person with this name or ID. One unreadable file fails the whole."""
-        files = (file for path in paths for file in (media_in(path) if path.is_dir() else [path]))
+        files = (file for path in paths for file in media_in(path))
         return self.enroll(name, files)
 
     def from_folders(self, folders: Sequence[Path]) -> Iterator[Outcome]:
-        """Enrol the person of each folder from its readable files. A failure stops no other."""
-        names = {name_key(folder.name) for folder in folders}
+        """Enrol the person of each folder or named file. A failure stops no other."""
+        names = {name_key(owner(folder)) for folder in folders}
         for folder in folders:
-            yield self.enroll(folder.name, media_in(folder), names)
+            yield self.enroll(owner(folder), media_in(folder), names)
 
     def enroll(
         self, name: str, files: Iterable[Path], company: Collection[str] | None = None

@@ -190,4 +190,9 @@ class Learner:
 
 def _is_about(event: DialogueEvent, candidate: Candidate) -> bool:
     pairs = (event.first_name, candidate.first_name), (event.last_name, candidate.last_name)
-    return all(name_key(said) in ("", name_key(name)) for said, name in pairs)
+    if all(name_key(said) in ("", name_key(name)) for said, name in pairs):
+        return True
+    # A whole name may have a title, or be enrolled as one word with the family name first.
+    return name_key(candidate.name) in map(
+        name_key, (event.name, event.last_name + event.first_name)
+    )

@@ -4,7 +4,11 @@ import difflib
 import re
 import secrets
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from nameparser import HumanName
+from nameparser.config import Constants
 
 from personid_ros.errors import InputError
 from personid_ros.values import Person
@@ -15,6 +19,16 @@ LONGEST_NAME = 200
 _INVISIBLE = dict.fromkeys(
     [0xAD, 0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), 0x2060, *range(0x2066, 0x206A), 0xFEFF]
 )
+# nameparser's own lists would drop words that are also names, such as Prince, Md and Do.
+_TITLES = {
+    *("dr", "dra", "dott", "doctor", "prof", "professor", "rev", "sir"),
+    *("mr", "mrs", "ms", "mx", "miss", "herr", "frau", "mme", "mlle", "sra"),
+}
+_DEGREES = {"phd", "dphil", "md", "dds", "dvm", "rn", "mba", "msc", "bsc", "cpa", "esq"}
+_GENERATIONS = {"jr", "sr", "ii", "iii", "iv"}  # these stay, as they tell two people apart
+# Chinese, Japanese and Korean names are written with or without a space.
+_CJK = "[\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f]"
+_CJK_SPACE = re.compile(f"(?<={_CJK}) (?={_CJK})")
 
 
 def clean_name(first_name: str, last_name: str = "") -> tuple[str, str]:
@@ -35,18 +49,45 @@ def clean_name(first_name: str, last_name: str = "") -> tuple[str, str]:
 
 
 def split_name(name: str) -> tuple[str, str]:
-    """Split a full name after its first word. An underscore is a space.
+    """Split the `plain_name` after its first word. An underscore is a space.
 
-    >>> split_name("Ludwig_van_Beethoven")
-    ('Ludwig', 'van Beethoven')
+    >>> split_name("Ludwig_van_Beethoven"), split_name("Miller, Dr. Jane")
+    (('Ludwig', 'van Beethoven'), ('Jane', 'Miller'))
     """
-    first, _, last = clean_name(name.replace("_", " "))[0].partition(" ")
-    return first, last
+    plain = plain_name(clean_name(name.replace("_", " "))[0])
+    first, _, last = plain.partition(" ")
+    # A title is nobody's first name, and is all that tells Mr Smith from Mrs Smith.
+    return (plain, "") if _is_title(first) else (first, last)
+
+
+def plain_name(name: str) -> str:
+    """Put "Last, First" in order, and drop titles and degrees if a whole name is left.
+
+    >>> plain_name("Prof. Dr. Anna Schmidt, PhD"), plain_name("Smith, John, Jr.")
+    ('Anna Schmidt', 'John Smith Jr.')
+    """
+    words = name.split()
+    marked = words and (_is_title(words[0]) or _bare(words[-1]) in _DEGREES)
+    if not (marked or "," in name) or len(name) > LONGEST_NAME:
+        return name
+    parsed = HumanName(name, constants=_vocabulary())
+    # The parser takes any abbreviation for a title, though "Md." and "Ma." are names.
+    titles = parsed.title.split()
+    kept_titles = titles if titles and not _is_title(titles[0]) else []
+    suffixes = [
+        word for word in parsed.suffix.replace(",", " ").split() if _bare(word) not in _DEGREES
+    ]
+    parts = [*kept_titles, parsed.first, parsed.middle, parsed.last, *suffixes]
+    plain = " ".join(filter(None, parts))
+    whole = all(any(map(str.isalnum, part)) for part in (parsed.first, parsed.last))
+    if not whole or parsed.nickname or plain == name or "," in plain:
+        return name
+    return plain_name(plain) if "," in name or len(plain) < len(name) else name
 
 
 def name_key(name: str) -> str:
     """Return what two ways of typing one name have in common."""
-    return _tidy(name.replace("_", " ").replace("\u2019", "'").casefold())
+    return _CJK_SPACE.sub("", _as_typed(plain_name(_tidy(name.replace("_", " ")))))
 
 
 def new_person_id() -> str:
@@ -68,7 +109,11 @@ def find_person(people: Iterable[Person], name_or_id: str) -> Person:
     """Return the one person with this ID or full name; never a guess."""
     people, key = list(people), name_key(name_or_id)
     found = [person for person in people if person.person_id == key]
-    found = found or [person for person in people if name_key(person.name) == key]
+    # The closest form decides: "Ann Alee" is not "Anna Lee" while both are enrolled.
+    forms: tuple[Callable[[str], str], ...] = (_as_typed, name_key, _unspaced)
+    for form in forms:
+        wanted = form(name_or_id)
+        found = found or [person for person in people if form(person.name) == wanted]
     if len(found) > 1:
         ids = ", ".join(person.person_id for person in found)
         raise InputError(f"{len(found)} people are called {name_or_id!r}: give one ID of {ids}")
@@ -78,6 +123,30 @@ def find_person(people: Iterable[Person], name_or_id: str) -> Person:
         hint = f"; did you mean {names[near[0]]!r}?" if near else ""
         raise InputError(f"nobody is enrolled as {name_or_id[:LONGEST_NAME]!r}{hint}")
     return found[0]
+
+
+def _as_typed(name: str) -> str:
+    return _tidy(name.replace("_", " ").replace("\u2019", "'").casefold())
+
+
+def _unspaced(name: str) -> str:
+    return name_key(name).replace(" ", "")
+
+
+def _bare(word: str) -> str:
+    return word.replace(".", "").casefold()
+
+
+def _is_title(word: str) -> bool:
+    initials = word.isupper() and not word.endswith(".")  # as in "MS Dhoni"
+    return word.removesuffix(".").casefold() in _TITLES and not initials
+
+
+@cache
+def _vocabulary() -> Constants:
+    return Constants(
+        conjunctions=(), titles=_TITLES, suffix_acronyms=_DEGREES, suffix_not_acronyms=_GENERATIONS
+    )
 
 
 def _tidy(text: str) -> str:

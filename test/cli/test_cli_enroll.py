@@ -83,3 +83,33 @@ def test_a_name_alone_is_kept_when_that_is_asked_for(run, tmp_path):
     statuses = [run("enroll", "--name", "Cher", "--only", "name")[1][0]["status"] for _ in "12"]
     assert statuses == ["enrolled", "unchanged"]
     assert Store(tmp_path / "people.db").count() == 1
+
+
+def test_a_flat_folder_of_badges_enrols_a_person_for_each_file(run, shared, tmp_path, neural):
+    (root := tmp_path / "badges").mkdir()
+    names = ["Miller, Jane.jpg", "Dr. Anna Schmidt.JPG", "王小红.jpg", "Cher.jpg", "IMG_0042.jpg"]
+    people = sorted((shared / "data/faces/caltech").iterdir())
+    for name, person in zip(names, people, strict=False):
+        shutil.copy(min(person.iterdir()), root / name)
+    shutil.copy(max(people[0].iterdir()), root / "Jane_Miller (2).jpg")
+    (root / "Bob Broken.jpg").write_text("not a photo")
+    status, lines, err = run("enroll", root)
+    assert [(line["name"], line["status"]) for line in lines] == [
+        ("Cher", "enrolled"),
+        ("Anna Schmidt", "enrolled"),
+        ("Jane Miller", "enrolled"),
+        ("Jane Miller", "updated"),
+        ("王小红", "enrolled"),
+    ]
+    assert status == 1
+    assert "IMG_0042.jpg: its name is no person's" in err[0]
+    assert "Bob Broken.jpg: not an image" in err[1]
+
+
+def test_a_link_that_leads_nowhere_is_named_and_stops_nobody(run, folder, neural):
+    (folder / "Cher" / "archive").symlink_to(folder / "unmounted")
+    (folder / "Cher" / "loop.jpg").symlink_to("loop.jpg")
+    status, lines, err = run("enroll", folder)
+    assert (status, len(lines), len(err)) == (1, 3, 2)
+    assert "loop.jpg: Too many levels" in err[0]
+    assert "archive: No such file" in err[1]

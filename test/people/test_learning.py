@@ -250,6 +250,14 @@ def test_a_confirmation_that_agrees_adds_a_few_samples_once_and_can_be_undone(sc
     assert script.kept(jane) == (1, 1)
 
 
+@pytest.mark.parametrize("said", [("王", "小红"), ("小红", "王")])
+def test_a_confirmation_finds_a_name_that_was_enrolled_without_spaces(script, said):
+    person = script.store.add("王小红", "", [face(1), speech(50)])
+    script.show(taken_for(person))
+    script.say("confirmed", *said)
+    assert script.kept(person) == (3, 3)
+
+
 def test_confirmations_stop_adding_at_the_cap(script, jane):
     for visit in range(12):
         script.offers["f1"] = Samples(0, "f1", (face(100 + visit), face(200 + visit)))

@@ -17,6 +17,9 @@ PEOPLE = [
     Person("p2", "Jane", "O'Neil"),
     Person("p3", "Tom", "Baker"),
     Person("p4", "Tom", "Baker"),
+    Person("p5", "王", "小红"),
+    Person("p6", "Dr.", "Anna Lee"),
+    Person("p7", "Ann", "Alee"),
 ]
 
 
@@ -28,6 +31,18 @@ PEOPLE = [
         ("Zoe\u0308 Kru\u0308ger", ("Zoë", "Krüger")),
         ("Ludwig van Beethoven", ("Ludwig", "van Beethoven")),
         ("Cher", ("Cher", "")),
+        ("Dr. Anna Schmidt", ("Anna", "Schmidt")),
+        ("Prof. Dr. med. Anna von Berg, PhD", ("Anna", "von Berg")),
+        ("Miller, Jane", ("Jane", "Miller")),
+        ("van der Berg,Mrs Jan", ("Jan", "van der Berg")),
+        ("Jane Miller M.D.", ("Jane", "Miller")),
+        ("John Smith, Jr.", ("John", "Smith Jr.")),
+        ("Smith, John, III", ("John", "Smith III")),
+        ("Mrs. Smith", ("Mrs. Smith", "")),
+        ("Dr. Prince Adeyemi", ("Prince", "Adeyemi")),
+        ("Do, Anh Thi", ("Anh", "Thi Do")),
+        ("Karim, Md. Abdul", ("Md.", "Abdul Karim")),
+        ("MS Dhoni", ("MS", "Dhoni")),
         ("山田\u3000太郎", ("山田", "太郎")),
         ("نیک\u200cبخت", ("نیک\u200cبخت", "")),
     ],
@@ -50,7 +65,10 @@ def test_what_is_no_name_is_refused(typed, cause):
         split_name(typed)
 
 
-@given(st.text(max_size=20))
+WORDS = ["Dr.", "MS", "Md.", "PhD", "Jr.", "van", "Ann", "Lee", "and", "(", ")", '"', ",", " ", " "]
+
+
+@given(st.text(max_size=20) | st.lists(st.sampled_from(WORDS)).map(" ".join))
 def test_a_stored_name_is_stable_and_is_found_as_it_was_typed(typed):
     try:
         person = Person("", *split_name(typed))
@@ -61,14 +79,25 @@ def test_a_stored_name_is_stable_and_is_found_as_it_was_typed(typed):
 
 
 @pytest.mark.parametrize(
-    ("typed", "index"), [("ZOE\u0308_krüger", 0), ("jane o\u2019neil", 1), ("p4", 3)]
+    ("typed", "index"),
+    [
+        ("ZOE\u0308_krüger", 0),
+        ("jane o\u2019neil", 1),
+        ("p4", 3),
+        ("O'Neil, Jane", 1),
+        ("王小红", 4),
+        ("Anna Lee", 5),
+        ("Ann Alee", 6),
+        ("ZoëKrüger", 0),
+    ],
 )
 def test_a_person_is_found_by_name_or_id(typed, index):
     assert find_person(PEOPLE, typed) == PEOPLE[index]
 
 
 @pytest.mark.parametrize(
-    ("typed", "cause"), [("Tom Baker", "p3, p4"), ("Zoe Kruger", "did you mean 'Zoë Krüger'")]
+    ("typed", "cause"),
+    [("Tom Baker", "p3, p4"), ("annalee", "p6, p7"), ("Zoe Kruger", "did you mean 'Zoë Krüger'")],
 )
 def test_a_doubtful_name_is_never_guessed(typed, cause):
     with pytest.raises(InputError, match=cause):
