@@ -13,6 +13,7 @@ class Model:
     filename: str
     sha256: str
     licence: str
+    megabytes: float
 
 
 YUNET = Model(
@@ -22,6 +23,7 @@ YUNET = Model(
     "face_detection_yunet_2023mar.onnx",
     "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
     "MIT",
+    0.2,
 )
 SFACE = Model(
     "SFace",
@@ -30,6 +32,7 @@ SFACE = Model(
     "face_recognition_sface_2021dec_int8bq.onnx",
     "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
     "Apache-2.0",
+    10.7,
 )
 CAMPLUS = Model(
     "CAM++",
@@ -38,6 +41,8 @@ CAMPLUS = Model(
     "3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx",
     "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2",
     "Apache-2.0",
+    28.3,
 )
 
 MODELS = (YUNET, SFACE, CAMPLUS)
+BY_MODALITY = {"face": (YUNET, SFACE), "voice": (CAMPLUS,)}

@@ -3,28 +3,31 @@
 import fcntl
 import hashlib
 import logging
-import math
 import os
-import shutil
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from platformdirs import user_data_path
 
 from personid_ros.errors import ModelError
+from personid_ros.models import hub_client
 from personid_ros.models.catalog import MODELS, Model
 
-STALL_SECONDS = 4.0
-RETRY_SECONDS = 3600.0
+# After each further failure the pause before the next attempt doubles.
+FIRST_PAUSE, LONGEST_PAUSE = 15.0, 300.0
+_REPORT_PERIOD = 2.0
 
 _log = logging.getLogger(__name__)
+_postponed = ContextVar("postponed", default=False)
 
 
-class _StallError(ModelError):
-    """The hub went quiet."""
+class _UnreachableError(ModelError):
+    """The hub does not answer."""
 
 
 def download_folder() -> Path:
@@ -52,6 +55,16 @@ def model_path(model: Model) -> Path:
         raise
 
 
+@contextmanager
+def without_downloading() -> Iterator[None]:
+    """Make `model_path` fail at once in this thread, rather than wait for a download."""
+    token = _postponed.set(True)
+    try:
+        yield
+    finally:
+        _postponed.reset(token)
+
+
 def has_published_hash(model: Model, path: Path) -> bool:
     """Tell whether `path` is the very file that the catalog names."""
     return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == model.sha256
@@ -59,6 +72,8 @@ def has_published_hash(model: Model, path: Path) -> bool:
 
 def download(model: Model, folder: Path, *, insist: bool = True) -> Path:
     """Put the model in `folder`, whole and checked, or raise `ModelError` and put nothing there."""
+    if _postponed.get():
+        raise ModelError(f"{model.name} has not been downloaded yet")
     target = folder / model.filename
     try:
         if not has_published_hash(model, target):
@@ -78,64 +93,66 @@ def _download_once(model: Model, target: Path, *, insist: bool) -> None:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if has_published_hash(model, target):
             return
-        if not insist and (reason := _recent_failure(attempts / f"{model.name}.failed")):
-            raise ModelError(f"{reason} (`personid models --download` tries again)")
-        staging = attempts / model.name
-        shutil.rmtree(staging, ignore_errors=True)
+        note, partial = attempts / f"{model.name}.failed", attempts / f"{model.name}.partial"
+        if not insist and (reasons := _recent_failures(note)):
+            raise ModelError(f"{reasons[-1]} (`personid models --download` tries again now)")
         try:
-            _fetch(model, staging).replace(target)
+            _fetch(model, partial)
         except ModelError as error:
-            # A hub that stalls would make the other models wait as long again.
-            for failed in MODELS if isinstance(error, _StallError) else (model,):
-                (attempts / f"{failed.name}.failed").write_text(str(error), "utf-8")
+            # The other models would wait as long again.
+            for failed in {model, *MODELS} if isinstance(error, _UnreachableError) else {model}:
+                _note_failure(attempts / f"{failed.name}.failed", str(error))
             raise
-        finally:
-            shutil.rmtree(staging, ignore_errors=True)
+        partial.replace(target)
+        note.unlink(missing_ok=True)
 
 
-def _recent_failure(note: Path) -> str:
-    recent = note.exists() and abs(time.time() - note.stat().st_mtime) < RETRY_SECONDS
-    return note.read_text("utf-8") if recent else ""
+def _failures(note: Path) -> list[str]:
+    return note.read_text("utf-8").splitlines() if note.exists() else []
 
 
-def _fetch(model: Model, staging: Path) -> Path:
-    # The client retries for minutes and cannot be cancelled, so it gets a process of its own.
-    script = str(Path(__file__).with_name("hub_client.py"))
-    command = [sys.executable, script, model.repository, model.filename, str(staging)]
+def _note_failure(note: Path, reason: str) -> None:
+    note.write_text("\n".join([*_failures(note)[-8:], reason]), "utf-8")
+
+
+def _recent_failures(note: Path) -> list[str]:
+    """Return the reasons for the last failures in a row, unless it is time to try again."""
+    reasons = _failures(note)
+    pause = min(FIRST_PAUSE * 2 ** (len(reasons) - 1), LONGEST_PAUSE)
+    return reasons if reasons and abs(time.time() - note.stat().st_mtime) < pause else []
+
+
+def _fetch(model: Model, partial: Path) -> None:
+    """Complete `partial`. What has come stays there for the next attempt, unless it is damaged."""
+    _log.info("Downloading %s (%.1f MB)", model.name, model.megabytes)
+    # The client is configured through globals and cannot be cancelled, so it gets a process.
+    command = [sys.executable, hub_client.__file__, model.repository, model.filename, str(partial)]
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as client:
-        try:
-            _watch(client, model, staging)
-        finally:
-            client.kill()
-        reason = client.communicate()[0].strip()
+        while client.poll() is None:
+            _report_progress(client, model, partial)
+        reason = client.communicate()[0].decode().strip() or "huggingface_hub did not run"
+    if client.returncode == hub_client.UNREACHABLE:
+        raise _UnreachableError(reason)
     if client.returncode:
-        raise ModelError(reason or "huggingface_hub did not run")
-    arrived = staging / model.filename
-    if not has_published_hash(model, arrived):
+        raise ModelError(reason)
+    if not has_published_hash(model, partial):
+        partial.unlink()
         raise ModelError("it arrived damaged, with the wrong SHA-256")
-    with arrived.open("rb") as file:
+    with partial.open("rb") as file:
         os.fsync(file.fileno())  # robots are switched off at the wall
-    return arrived
 
 
-def _watch(client: subprocess.Popen[str], model: Model, staging: Path) -> None:
-    """Wait while the download grows. The client makes `staging` once it has started up."""
-    received, progressed, reported = 0, time.monotonic(), -math.inf
-    while client.poll() is None:
-        time.sleep(0.05)
-        now, size = time.monotonic(), _bytes_in(staging)
-        if size > received and now - reported > 2:
-            _log.info("Downloading %s: %.1f MB", model.name, size / 1e6)
-            reported = now
-        if size > received or not staging.exists():
-            received, progressed = size, now
-        elif now - progressed > STALL_SECONDS:
-            raise _StallError(f"nothing came from the hub for {STALL_SECONDS:g} s")
+def _report_progress(client: "subprocess.Popen[bytes]", model: Model, partial: Path) -> None:
+    """Wait a while for the client, and log how far it is if it has not finished."""
+    before = _size(partial)
+    with suppress(subprocess.TimeoutExpired):
+        client.wait(_REPORT_PERIOD)
+        return
+    if (size := _size(partial)) > before:
+        _log.info("Downloading %s: %.1f of %.1f MB", model.name, size / 1e6, model.megabytes)
 
 
-def _bytes_in(folder: Path) -> int:
-    with suppress(FileNotFoundError):  # the client renames its file at the end
-        return sum(path.stat().st_size for path in folder.rglob("*.incomplete"))
-    return 0
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
