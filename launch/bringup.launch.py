@@ -1,22 +1,37 @@
 """Starts the whole graph. `--show-args` lists the arguments."""
 
+import inspect
 import sys
 from dataclasses import fields
 from pathlib import Path
 
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import (
+    DeclareLaunchArgument,
+    GroupAction,
+    IncludeLaunchDescription,
+    OpaqueFunction,
+    Shutdown,
+)
 from launch.events.process import ProcessExited
+from launch.utilities import normalize_to_list_of_substitutions, perform_substitutions
 from launch_ros.actions import Node
 
 from launch import LaunchContext, LaunchDescription
-from personid_ros.graph.launch import RESPAWN_DELAY, LaunchArguments, plan, split_arguments
+from personid_ros.graph.launch import (
+    PAUSE_VARIABLE,
+    RESPAWN_DELAY,
+    LaunchArguments,
+    included_arguments,
+    plan,
+    split_arguments,
+)
 from personid_ros.graph.nodes import REFUSED
 
 ARGUMENTS = fields(LaunchArguments)
 
 
 def generate_launch_description() -> LaunchDescription:
-    """Start the nodes first: once declared, a default cannot be told from a given value."""
+    """Declare the arguments in a scope of their own, so that no later include gets our defaults."""
     declarations = [
         DeclareLaunchArgument(
             field.name,
@@ -25,27 +40,47 @@ def generate_launch_description() -> LaunchDescription:
         )
         for field in ARGUMENTS
     ]
-    return LaunchDescription([OpaqueFunction(function=_nodes), *declarations])
+    return LaunchDescription([OpaqueFunction(function=_nodes), GroupAction(declarations)])
 
 
 def _nodes(context: LaunchContext) -> list[Node]:
-    known = context.launch_configurations
-    given = {field.name: known[field.name] for field in ARGUMENTS if field.name in known}
-    if _is_top_level():
-        given |= split_arguments(context.argv)
+    top_level = _is_top_level()
+    if top_level:
+        given = split_arguments(context.argv)
+    else:
+        given = included_arguments(context.launch_configurations, _passed_names(context))
     return [
         Node(
             executable=process.command[0],
             arguments=process.command[1:],
             exec_name=process.name,
-            namespace=process.namespace,
+            namespace=f"/{process.namespace}",
             output="screen",
             respawn=True,
             respawn_delay=RESPAWN_DELAY,
-            on_exit=_stop_if_refused,
+            # A robot's own launch file must not go down with a node of ours, which tries again.
+            on_exit=_stop_if_refused if top_level else None,
+            additional_env=None if top_level else {PAUSE_VARIABLE: "10"},
         )
         for process in plan(given)
     ]
+
+
+def _passed_names(context: LaunchContext) -> list[str]:
+    """Name the arguments of the include that is running this file.
+
+    The context mixes them with all of the parent's own, so only the action knows. It is among
+    the callers, since `launch` visits an action's children recursively.
+    """
+    frame = inspect.currentframe()
+    while frame := frame.f_back:
+        for value in frame.f_locals.values():
+            if isinstance(value, IncludeLaunchDescription):
+                return [
+                    perform_substitutions(context, normalize_to_list_of_substitutions(name))
+                    for name, _ in value.launch_arguments
+                ]
+    return list(context.launch_configurations)
 
 
 def _is_top_level() -> bool:
@@ -59,5 +94,4 @@ def _is_top_level() -> bool:
 
 
 def _stop_if_refused(event: ProcessExited, _context: LaunchContext) -> list[Shutdown]:
-    # A robot's own launch file must not go down with a node of ours.
-    return [Shutdown()] if event.returncode == REFUSED and _is_top_level() else []
+    return [Shutdown()] if event.returncode == REFUSED else []

@@ -34,6 +34,8 @@ from personid_ros.parameter import Options, parameter
 from personid_ros.voice.options import VoiceOptions
 
 RESPAWN_DELAY = 0.2
+# Seconds for which a node that refuses to start waits, under a launcher that will restart it.
+PAUSE_VARIABLE = "PERSONID_PAUSE_AFTER_REFUSAL"
 
 _GROUPS = {
     "all": tuple(NODES),
@@ -97,6 +99,8 @@ class Process:
     name: str
     command: tuple[str, ...]
     namespace: str
+    nodes: tuple[str, ...]
+    network: str
 
 
 def split_arguments(words: Iterable[str]) -> dict[str, str]:
@@ -108,6 +112,22 @@ def split_arguments(words: Iterable[str]) -> dict[str, str]:
             raise InputError(f"write an argument as NAME:=VALUE, not {word!r}")
         given[name] = value
     return given
+
+
+def included_arguments(configurations: Mapping[str, str], passed: Iterable[str]) -> dict[str, str]:
+    """Pick our arguments from a parent launch file's: those that were `passed`, and the clock.
+
+    The parent's `camera` or `params_file` means something else. A pushed namespace is added.
+    """
+    ours = {field.name for field in fields(LaunchArguments)} & {*passed, "use_sim_time"}
+    given = {name: configurations[name] for name in ours if name in configurations}
+    pushed, own = configurations.get("ros_namespace", ""), given.get("namespace", "")
+    if own.startswith("/") and own != "/":
+        return given
+    pushed, own = pushed.strip("/"), own.strip("/")
+    # Many launch files both push their namespace and pass it on.
+    parts = [pushed] if f"/{pushed}".endswith(f"/{own}") else [pushed, own]
+    return given | {"namespace": "/".join(filter(None, parts))}
 
 
 def plan(given: Mapping[str, str]) -> list[Process]:
@@ -169,7 +189,8 @@ def _process(
             parts = [target] if target.startswith("/") else [prefix, target]
             full = "/".join(filter(None, (part.strip("/") for part in parts)))
             command += ["-r", f"{topic.name}:=/{full}"]
-    return Process(label, tuple(command), f"{prefix}/personid".lstrip("/"))
+    namespace = f"{prefix}/personid".lstrip("/")
+    return Process(label, tuple(command), namespace, tuple(names), arguments.network)
 
 
 def _changed(options: Options) -> dict[str, object]:

@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+import time
 from typing import NoReturn
 
 from personid_ros.threads import limit_thread_pools
@@ -11,9 +12,10 @@ from personid_ros.threads import limit_thread_pools
 
 def main() -> NoReturn:
     """Import late, so that Ctrl-C during the imports is a clean exit too."""
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: os._exit(0))
+    _exit_on_signals()
     limit_thread_pools()
+    from personid_ros.graph.launch import PAUSE_VARIABLE
+    from personid_ros.graph.nodes import REFUSED
     from personid_ros.nodes.process import run
 
     status = run(sys.argv)
@@ -22,7 +24,15 @@ def main() -> NoReturn:
     gc.unfreeze()
     gc.collect()
     sys.stdout.flush()
+    if status == REFUSED:
+        _exit_on_signals()
+        time.sleep(float(os.environ.get(PAUSE_VARIABLE, "0")))
     os._exit(status)
+
+
+def _exit_on_signals() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: os._exit(0))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 import pytest
 
 from personid_ros.errors import InputError
-from personid_ros.graph.launch import plan, split_arguments
+from personid_ros.graph.launch import included_arguments, plan, split_arguments
 from personid_ros.graph.nodes import CORE
 
 
@@ -54,6 +54,34 @@ def test_an_argument_beats_the_file_but_its_default_does_not(tmp_path):
         "use_sim_time:=true"
         not in commands(f"params_file:={file}", "use_sim_time:=false")["people"]
     )
+
+
+def test_an_include_takes_only_what_is_passed_and_the_clock():
+    parents = {"camera": "true", "params_file": "nav2.yaml", "use_sim_time": "True", "store": "x"}
+    given = included_arguments(parents | {"wheels": "4"}, ["store", "wheels"])
+    assert given == {"store": "x", "use_sim_time": "True", "namespace": ""}
+
+
+@pytest.mark.parametrize(
+    ("pushed", "own", "passed", "full"),
+    [
+        ("/r1", "r1", False, "r1"),
+        ("/r1", "r1", True, "r1"),
+        ("/r1", "/r1", True, "r1"),
+        ("/fleet/r1", "r1", True, "fleet/r1"),
+        ("/r1", "head", True, "r1/head"),
+        ("/car1", "r1", True, "car1/r1"),
+        ("/r1", "/r2", True, "r2"),
+        ("", "r1", True, "r1"),
+    ],
+)
+def test_a_pushed_namespace_counts_once(pushed, own, passed, full):
+    parents = {"ros_namespace": pushed, "namespace": own, "image_topic": "eye", "nodes": "face_id"}
+    (process,) = plan(
+        included_arguments(parents, ["image_topic", "nodes", *["namespace"] * passed])
+    )
+    assert process.namespace == f"{full}/personid"
+    assert f"image:=/{full}/eye" in process.command
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 """bringup.launch.py under ROS 2's own `ros2 launch`, where that is installed."""
 
+import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from live_graph import PATIENCE, Bringup, Robot, new_namespace
@@ -62,3 +64,42 @@ def generate_launch_description():
     with Bringup({"wheels": 4}, launcher=launcher), connect("x", namespace=namespace) as client:
         Robot(client).until(lambda: "user_model" in client.status.nodes)
         assert client.node.count_publishers(f"/{namespace}/who") == 1
+
+
+def test_the_documented_include_shares_no_argument_with_the_robots_file(tmp_path):
+    page = (Path(__file__).parents[2] / "docs/robot.md").read_text()
+    (include,) = re.findall(r"(?s)```xml\n<launch>(.*?)</launch>", page)
+    (ours := tmp_path / "personid.yaml").write_text(
+        f"/**:\n  ros__parameters:\n    store: {tmp_path}/people.db\n    camera: none\n"
+        "    microphone: none\n    face_backend: classic\n    voice_backend: classic\n"
+    )
+    (file := tmp_path / "robot.launch.xml").write_text(f"""<launch>
+      <push_ros_namespace namespace="$(var namespace)"/>
+      {include.replace("/etc/robot/personid.yaml", str(ours))}
+      <arg name="params_file" default="nav2.yaml"/>
+      <arg name="use_sim_time" default="true"/>
+      <executable cmd="echo later: $(var params_file) $(var use_sim_time)" output="screen"/>
+    </launch>""")
+    namespace = new_namespace()
+    robots_own = {"namespace": namespace, "microphone": "true", "network": "wifi", "nodes": "all4"}
+    with (
+        Bringup(robots_own, launcher=["ros2", "launch", file]) as launch,
+        connect("x", namespace=namespace) as client,
+    ):
+        client.wait_until_ready(starting=True)
+        assert client.status.nodes["face_id"].values["image topic"] == "/head/image_raw"
+        assert "microphone" not in launch.nodes
+        assert "later: nav2.yaml true" in launch.log
+
+
+def test_an_include_with_no_group_leaves_no_default_behind(tmp_path):
+    (file := tmp_path / "robot.launch.xml").write_text("""<launch>
+      <include file="$(find-pkg-share personid)/launch/bringup.launch.py">
+        <arg name="nodes" value="face_sequence"/>
+      </include>
+      <arg name="params_file" default="nav2.yaml"/>
+      <executable cmd="echo later: $(var params_file)." output="screen"/>
+    </launch>""")
+    with Bringup({}, launcher=["ros2", "launch", file]) as launch, connect("x") as client:
+        Robot(client).until(lambda: "face_sequence" in client.status.nodes)
+        assert "later: nav2.yaml." in launch.log
