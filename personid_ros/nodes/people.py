@@ -1,5 +1,7 @@
 """The `people` node: the store's services, and learning."""
 
+import os
+import socket
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -39,6 +41,8 @@ class PeopleNode(ManagedNode):
     def configure(self, options: PeopleOptions) -> None:
         """Open the store, and refuse one that cannot be read."""
         self._store = Store(options.store)
+        owner = f"{os.geteuid()}@{socket.gethostname()}"
+        self.health.facts.update(store=self._store.path.absolute(), owner=owner)
         self._enrolled = frozenset(person.person_id for person in self._store.people())
 
     def activate(self) -> None:
