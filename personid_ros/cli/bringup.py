@@ -13,10 +13,9 @@ import textwrap
 import time
 from argparse import ArgumentParser, Namespace
 from dataclasses import fields
-from importlib import import_module
 
 from personid_ros.cli.arguments import add_backend, add_params_file, path
-from personid_ros.graph.launch import LaunchArguments, plan, split_arguments
+from personid_ros.graph.launch import LaunchArguments, Process, plan, split_arguments
 from personid_ros.graph.supervisor import Supervisor
 
 _POLL_PERIOD = 0.1
@@ -51,8 +50,7 @@ def run(args: Namespace) -> int:
     }
     given = {name: str(value) for name, value in flags.items() if value}
     processes = plan(given | split_arguments(args.arguments))
-    # Without ROS, say so once and not in each process.
-    import_module("personid.msg")
+    _check(processes)
     with Supervisor(processes) as supervisor:
         namespace = processes[0].namespace
         logging.getLogger(__name__).info("The answer will be on /%s/user. Ctrl-C stops.", namespace)
@@ -60,3 +58,12 @@ def run(args: Namespace) -> int:
             supervisor.poll()
             time.sleep(_POLL_PERIOD)
     return 0
+
+
+def _check(processes: list[Process]) -> None:
+    """Say once what each process would say: no ROS, an unfit network, or a graph that runs."""
+    from personid_ros.nodes.claim import claim
+    from personid_ros.nodes.network import settings_for
+
+    settings_for(processes[0].network)
+    claim(f"/{each.namespace}/{name}" for each in processes for name in each.nodes).close()

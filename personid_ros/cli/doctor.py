@@ -21,7 +21,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     for device in ("camera", "microphone"):
         about = f"as in {device}:=DEVICE (default: the default one, unless a topic stands in)"
         parser.add_argument(f"--{device}", default="", metavar="DEVICE", help=about)
-    arguments.add_store(parser)
+    about = "the store to check (default: the running graph's, or else the usual one)"
+    parser.add_argument("--store", type=arguments.path, metavar="FILE", help=about)
     arguments.add_graph(parser)
     arguments.add_json(parser)
 
@@ -47,9 +48,13 @@ def _checks(args: Namespace) -> Iterator[Check]:
     yield (ros := installation.ros())
     if libraries.status == "ok":
         yield from installation.models()
-    yield installation.store(args.store)
     if libraries.status == ros.status == "ok":
         from personid_ros.cli.checkup.graph import examine
+        from personid_ros.cli.checkup.network import check_network
 
-        devices = {"camera": args.camera, "microphone": args.microphone}
-        yield from examine(args.namespace, args.network, devices)
+        yield from (network := list(check_network(args.network)))
+        if network[0].status == "ok":
+            devices = {"camera": args.camera, "microphone": args.microphone}
+            yield from examine(args.namespace, args.network, devices, args.store)
+            return
+    yield installation.store(args.store)

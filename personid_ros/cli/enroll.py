@@ -121,7 +121,7 @@ def _enroll_live(args: Namespace, name: tuple[str, str]) -> Outcome:
         presence = message.value.presence
         present[0] = any(getattr(presence, f"{modality}_track") for modality in consent)
 
-    with connect("enroll", namespace=args.namespace, network=args.network) as client:
+    with connect("enroll", namespace=args.namespace, network=args.network, images=False) as client:
         client.wait_until_ready()
         client.subscribe(topics.USER, on_user)
         _say(_INVITATIONS[args.only])

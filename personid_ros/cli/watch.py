@@ -39,7 +39,7 @@ def run(args: Namespace) -> int:
     if not (args.once or sys.stdout.isatty()):
         raise InputError("watch needs a terminal; use --once to print one screen")
     console, dashboard = Console(), Dashboard()
-    with connect("watch", namespace=args.namespace, network=args.network) as client:
+    with connect("watch", namespace=args.namespace, network=args.network, images=False) as client:
         if args.once:
             client.wait_until_ready(timeout=5.0)
             # Slow layers repeat their lists each second.

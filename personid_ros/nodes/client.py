@@ -16,7 +16,7 @@ from personid_ros.errors import InputError, PersonIdError
 from personid_ros.graph.nodes import CORE, namespace_of
 from personid_ros.nodes.convert import from_message, to_message
 from personid_ros.nodes.graph_status import GraphStatus
-from personid_ros.nodes.network import reaching
+from personid_ros.nodes.network import reaching, shared_memory
 from personid_ros.nodes.wire import SERVICES, qos_of, type_of
 from personid_ros.topics import Message, Topic
 
@@ -107,14 +107,17 @@ class Client:
 
 
 @contextmanager
-def connect(name: str, *, namespace: str = "", network: str = "local") -> Iterator[Client]:
+def connect(
+    name: str, *, namespace: str = "", network: str = "local", images: bool = True
+) -> Iterator[Client]:
     """Join the graph that was launched with these two arguments, as a node called after `name`.
 
     Signals are left to the caller. Fast DDS keeps a process's first `network` for good.
+    Without `images` it uses no shared memory, and so also hears a `face_id` of another user.
     """
     context = rclpy.Context()
     try:
-        with reaching(network, sends_images=True):
+        with reaching(network, sends_images=images):
             context.init(args=[])
             node = rclpy.create_node(
                 f"{name}_{os.getpid()}",
@@ -125,6 +128,7 @@ def connect(name: str, *, namespace: str = "", network: str = "local") -> Iterat
     except InvalidNamespaceException as error:
         context.try_shutdown()
         raise InputError(f"{namespace!r} is not a ROS namespace") from error
+    shared_memory.make_private()
     client = Client(node)
     try:
         yield client

@@ -7,7 +7,7 @@ import json
 import logging
 import os
 import signal
-from contextlib import suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from pkgutil import resolve_name
 from typing import Any
 
@@ -19,9 +19,11 @@ from rclpy.utilities import remove_ros_args
 
 from personid_ros import topics
 from personid_ros.errors import InputError, PersonIdError
-from personid_ros.graph.nodes import NETWORKS, NODES, REFUSED
+from personid_ros.graph.nodes import NETWORKS, NODES, REFUSED, NodeSpec
+from personid_ros.nodes.claim import claim, refuse_twins_elsewhere
 from personid_ros.nodes.managed import ManagedNode
-from personid_ros.nodes.network import reaching
+from personid_ros.nodes.model_watch import ModelWatch
+from personid_ros.nodes.network import reaching, shared_memory
 
 _STOP_PERIOD = 0.25
 _LONGEST_SPIN = 3600.0
@@ -38,7 +40,6 @@ def run(argv: list[str]) -> int:
     logger = rclpy.logging.get_logger(args.nodes[0] if len(specs) == 1 else "personid")
     logging.getLogger().addHandler(_RosLog(logger))
     logging.getLogger("personid_ros").setLevel(logging.INFO)
-    images = any(topics.IMAGE in spec.outputs for spec in specs)
     signals: list[int] = []
 
     def interrupt(number: int, _frame: object) -> None:
@@ -48,17 +49,17 @@ def run(argv: list[str]) -> int:
     # From here on an exit must pass through DDS, or its shared memory stays behind.
     _on_signals(interrupt)
     nodes: list[ManagedNode] = []
+    names = ExitStack()
     try:
-        with reaching(args.network, sends_images=images):
+        shared_memory.clear_dead()
+        with _reaching(args.network, specs):
             rclpy.init(args=argv, signal_handler_options=SignalHandlerOptions.NO)
             nodes.extend(resolve_name(spec.factory)(spec) for spec in specs)
-        for node in nodes:
-            given = args.parameters.get(node.spec.name, {})
-            for result in node.set_parameters([Parameter(k, value=v) for k, v in given.items()]):
-                if not result.successful:
-                    raise InputError(result.reason)  # noqa: TRY301
-            node.network = args.network
-            node.start()
+        shared_memory.make_private()
+        names = claim(node.get_fully_qualified_name() for node in nodes)
+        if args.network != "local":
+            refuse_twins_elsewhere(nodes)
+        _start(nodes, args.parameters, args.network)
         _settle_memory()
         _spin(nodes, signals)
     except (Exception, SystemExit) as error:
@@ -75,7 +76,29 @@ def run(argv: list[str]) -> int:
             node.on_shutdown(None)
             node.destroy_node()
         rclpy.try_shutdown()
+        names.close()
     return 0
+
+
+def _reaching(network: str, specs: list[NodeSpec]) -> AbstractContextManager[None]:
+    # The answer must reach other users' programs, which it does not through shared memory.
+    answers = any(topics.USER in spec.outputs for spec in specs)
+    return reaching(
+        network,
+        sends_images=not answers and any(topics.IMAGE in spec.outputs for spec in specs),
+        takes_images=not answers and any(topics.IMAGE in spec.inputs for spec in specs),
+    )
+
+
+def _start(nodes: list[ManagedNode], parameters: dict[str, dict[str, Any]], network: str) -> None:
+    for node in nodes:
+        node.network = network
+        given = parameters.get(node.spec.name, {})
+        for result in node.set_parameters([Parameter(k, value=v) for k, v in given.items()]):
+            if not result.successful:
+                raise InputError(result.reason)
+    for watch in [ModelWatch(node) for node in nodes]:
+        watch.start()
 
 
 def _on_signals(handler: Any) -> None:

@@ -14,10 +14,9 @@ from personid_ros.media import messages
 from personid_ros.media.options import AudioOptions
 from personid_ros.nodes.frame_gate import PAUSE, FrameGate
 from personid_ros.nodes.managed import ManagedNode
-from personid_ros.nodes.network import SHIPPED_PROFILE
+from personid_ros.nodes.network import best_effort_remedy
 from personid_ros.nodes.wire import message_class, qos_of
 from personid_ros.parameter import Options
-from personid_ros.share import installed_path
 from personid_ros.topics import Message, Topic
 from personid_ros.values import JUMP_BACK, SAMPLE_RATE, Frame, Reset, Sound
 
@@ -159,8 +158,7 @@ class SensorFeed:
     def _remedy(self) -> str:
         if self._matched != (messages.IMAGE_TYPES[0], False):
             return ""
-        profile = installed_path(SHIPPED_PROFILE)
-        return f". Start a best-effort camera with FASTRTPS_DEFAULT_PROFILES_FILE={profile}"
+        return f". {best_effort_remedy()}"
 
     def _warn_of_silence(self) -> None:
         ours = self._node.resolve_topic_name(topics.DEBUG_IMAGE.name)

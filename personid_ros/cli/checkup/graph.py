@@ -1,11 +1,13 @@
 """Checks the running graph, the sensors' topics and the devices."""
 
 import os
+import socket
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 
-from personid_ros.cli.checkup import Check, signals
+from personid_ros.cli.checkup import Check, installation, signals
 from personid_ros.graph.launch import plan
-from personid_ros.graph.nodes import CAMERA, CORE, MICROPHONE
+from personid_ros.graph.nodes import CAMERA, CORE, MICROPHONE, PEOPLE
 from personid_ros.graph.supervisor import Supervisor
 from personid_ros.nodes.client import Client, connect
 from personid_ros.nodes.probe import Findings, SensorTopic, probe
@@ -18,10 +20,13 @@ _START = 30.0
 _OPEN = 20.0  # a media file first waits for the rest of the graph
 
 
-def examine(namespace: str, network: str, devices: Mapping[str, str]) -> Iterator[Check]:
+def examine(
+    namespace: str, network: str, devices: Mapping[str, str], store: Path | None
+) -> Iterator[Check]:
     """Check what is running. Open a device if it was named, or if no topic stands in for it."""
     with connect("doctor", namespace=namespace, network=network) as client:
         found = probe(client)
+        yield installation.store(store) if store else _store_in_use(found)
         yield from _nodes(found, client.node.get_namespace())
         for each in found.mismatches:
             finding = f"{each.subscriber} cannot hear {each.publisher}: {each.reason}"
@@ -35,7 +40,22 @@ def examine(namespace: str, network: str, devices: Mapping[str, str]) -> Iterato
         if (source or name not in covered) and source.lower() != "none"
     }
     if wanted:
-        yield from _devices(wanted)
+        yield from _devices(wanted, network)
+
+
+def _store_in_use(found: Findings) -> Check:
+    facts = found.nodes[PEOPLE.name].values if PEOPLE.name in found.nodes else {}
+    if "store" not in facts:
+        return installation.store(None)
+    path, (user, _, computer) = Path(facts["store"]), facts["owner"].partition("@")
+    is_empty = facts.get("enrolled") == "0"
+    # A container may have this computer's name, and files of its own.
+    if (user, computer) == (str(os.geteuid()), socket.gethostname()) and (
+        is_empty or path.exists()
+    ):
+        return installation.store(path)
+    finding = f"{facts.get('enrolled')} enrolled in {path}, of user {user} on {computer}"
+    return Check("store", "warning", finding, "run `personid doctor` there to check the file")
 
 
 def _nodes(found: Findings, namespace: str) -> Iterator[Check]:
@@ -72,11 +92,11 @@ def _sensors(client: Client, subjects: Mapping[SensorTopic, str]) -> Iterator[Ch
             yield Check(subject, "warning", "it has a publisher, but nothing arrives", remedy)
 
 
-def _devices(sources: Mapping[str, str]) -> Iterator[Check]:
+def _devices(sources: Mapping[str, str], network: str) -> Iterator[Check]:
     """Try the devices through the real nodes, in a namespace that nothing else listens to."""
     namespace = f"doctor_{os.getpid()}"
-    processes = plan({**sources, "nodes": ",".join(sources), "namespace": namespace})
-    with Supervisor(processes), connect("doctor", namespace=namespace) as client:
+    given = {**sources, "nodes": ",".join(sources), "namespace": namespace, "network": network}
+    with Supervisor(plan(given)), connect("doctor", namespace=namespace, network=network) as client:
         client.wait(_START, lambda: client.status.nodes.keys() >= sources.keys())
         client.wait(_OPEN, lambda: all(_settled(client, sources)))
         working = set()
