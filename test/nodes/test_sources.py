@@ -17,8 +17,10 @@ from personid_ros import topics
 from personid_ros.graph.pipeline import Pipeline
 from personid_ros.nodes.camera import buffer_age
 from personid_ros.nodes.microphone import _settings, chunk_age
+from personid_ros.nodes.player import Player
 from personid_ros.people.enrollment import enroll_files
 from personid_ros.people.store import Store
+from personid_ros.values import Frame, Sound
 
 
 def test_a_video_file_is_both_camera_and_microphone(shared, models, tmp_path):
@@ -54,6 +56,18 @@ def test_a_chunk_is_as_old_as_portaudio_says_or_else_as_it_is_long(adc, current,
 def test_all_of_an_arrays_channels_are_opened(offered, asked, opened):
     sounddevice = Mock(**{"query_devices.return_value": {"max_input_channels": offered}})
     assert _settings(sounddevice, "ReSpeaker", asked)["channels"] == opened
+
+
+def test_the_player_takes_frames_stamped_a_second_early_for_no_loop(visitors):
+    picture, messages = visitors.known[0].visit().camera.frame(0.0), []
+    for stamp in 100 + np.arange(25) / 10:
+        messages.append(topics.AUDIO(Sound(stamp, np.zeros(1600, np.float32))))
+        messages.append(topics.IMAGE(Frame(stamp - 1, lambda: picture)))
+    sensors = {"camera": "none", "microphone": "none"}
+    with running(store=visitors.store.path, single_process=True, **sensors) as robot:
+        heard = list(Player(robot.client, [topics.USER, topics.RESET]).play(messages))
+    assert not [value for topic, value in heard if topic is topics.RESET and not value.tracks]
+    assert "Ada" in {value.first_name for topic, value in heard if topic is topics.USER}
 
 
 @contextmanager
