@@ -17,6 +17,14 @@ class FaceBackend(Encoder, Protocol):
     def needs_even_light(self) -> bool:
         """Whether `detect` does better on an image whose lighting has been evened out."""
 
+    @property
+    def misreads_turned_faces(self) -> bool:
+        """Whether `detect` takes a turned face for an upright one, rather than miss it."""
+
+    @property
+    def clear_score(self) -> float:
+        """The score that a face must reach to be believed at an unexpected angle."""
+
     def detect(self, pixels: Pixels) -> list[Detection]:
         """Find faces in an image whose sides are multiples of 32."""
 

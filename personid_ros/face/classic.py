@@ -36,6 +36,8 @@ class ClassicFaces:
     key = "block-dct-1"
     same_setting = 0.1
     same_track = 0.62
+    misreads_turned_faces = False
+    clear_score = 0.7
     needs_even_light = False
 
     def __init__(self) -> None:

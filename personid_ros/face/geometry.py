@@ -1,6 +1,8 @@
 """Detections, and the aligned crops that are cut from them."""
 
-from dataclasses import dataclass
+import cmath
+import math
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -25,6 +27,8 @@ class Detection:
     """A face in pixel coordinates: its box's centre and size, and five landmarks.
 
     `own_box` says that the box was found in its own right, not drawn around the landmarks.
+    `roll` is the clockwise angle in degrees at which it was looked for; the box lies at that angle.
+    `tested` is the score that this face had when other angles were last tried.
     """
 
     x: float
@@ -34,6 +38,8 @@ class Detection:
     landmarks: Floats
     score: float
     own_box: bool = False
+    roll: float = 0.0
+    tested: float = 1.0
 
     @property
     def size(self) -> float:
@@ -50,13 +56,20 @@ class Detection:
         """From 0 to 1, as the face is both small and hard for the detector to make out."""
         return self.own_box * _ramp(self.score, *_DOUBTFUL) * _ramp(self.size, *_SMALL)
 
+    @property
+    def slant(self) -> float:
+        """The degrees by which the landmarks lie clockwise of `roll`."""
+        transform = alignment(self.landmarks)
+        return angle_between(self.roll, -math.degrees(math.atan2(transform[1, 0], transform[0, 0])))
+
     def aligning(self) -> Floats:
         """The transform to a crop. A vague face's landmarks stray more than its box does."""
         transform = alignment(self.landmarks)
         if not (vague := self.vague):
             return transform
-        tilt = -float(np.arctan2(transform[1, 0], transform[0, 0]))
-        turned = _IN_BOX * np.exp(1j * (tilt - np.clip(tilt, -_STRAY_TILT, _STRAY_TILT)))
+        slant = math.radians(self.slant)
+        tilt = math.radians(self.roll) + slant - np.clip(slant, -_STRAY_TILT, _STRAY_TILT)
+        turned = _IN_BOX * np.exp(1j * tilt)
         boxed = np.column_stack([turned.real, turned.imag]) * self.size + (self.x, self.y)
         return alignment(vague * boxed + (1 - vague) * self.landmarks)
 
@@ -65,13 +78,35 @@ class Detection:
         landmarks = self.landmarks * np.float32(scale) + np.array([left, top], np.float32)
         x, y = self.x * scale + left, self.y * scale + top
         width, height = self.width * scale, self.height * scale
-        return Detection(x, y, width, height, landmarks, self.score, self.own_box)
+        return replace(self, x=x, y=y, width=width, height=height, landmarks=landmarks)
+
+    def turned(self, degrees: float, x: float, y: float) -> "Detection":
+        """The same face after turning the coordinates clockwise about a point."""
+        if not degrees:
+            return self
+        turn, pivot = cmath.rect(1, math.radians(degrees)), complex(x, y)
+        centre = (complex(self.x, self.y) - pivot) * turn + pivot
+        points = (self.landmarks[:, 0] + 1j * self.landmarks[:, 1] - pivot) * turn + pivot
+        landmarks = np.column_stack([points.real, points.imag]).astype(np.float32)
+        roll = angle_between(0, self.roll + degrees)
+        return replace(self, x=centre.real, y=centre.imag, landmarks=landmarks, roll=roll)
 
     def box(self, pixels: Pixels) -> Box:
         """The box in fractions of the image."""
         height, width = pixels.shape[:2]
-        left, top = self.x - self.width / 2, self.y - self.height / 2
-        return Box(left / width, top / height, self.width / width, self.height / height)
+        across, down = (self.width, self.height)[:: -1 if quarter_turn(self.roll) % 180 else 1]
+        left, top = self.x - across / 2, self.y - down / 2
+        return Box(left / width, top / height, across / width, down / height)
+
+
+def angle_between(start: float, end: float) -> float:
+    """The shortest turn from one angle to another, in degrees."""
+    return (end - start + 180) % 360 - 180
+
+
+def quarter_turn(degrees: float) -> int:
+    """The nearest of 0, 90, 180 and 270."""
+    return round(degrees / 90) % 4 * 90
 
 
 def alignment(landmarks: Floats) -> Floats:

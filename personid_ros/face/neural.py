@@ -28,6 +28,8 @@ class NeuralFaces:
     key = "sface-2021dec"
     same_setting = 0.1
     same_track = 0.5
+    misreads_turned_faces = True
+    clear_score = 0.85
     needs_even_light = True
 
     def __init__(self, options: RuntimeOptions) -> None:

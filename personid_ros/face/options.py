@@ -14,6 +14,11 @@ class FaceOptions(LayerOptions, RuntimeOptions):
     face_backend: str = parameter(
         "auto", "`auto` is `neural` where its models can be had, else `classic`.", choices=BACKENDS
     )
+    rotation: str = parameter(
+        "auto",
+        "Degrees clockwise that turn the camera's picture upright; `auto` goes by the faces.",
+        choices=("auto", "0", "90", "180", "270"),
+    )
     max_rate: float = parameter(
         15.0, "Frames looked at each second; the rest are skipped.", within=(1.0, 240.0)
     )

@@ -9,6 +9,7 @@ import numpy as np
 from personid_ros.encoder import Encoder
 from personid_ros.face import search
 from personid_ros.face.backends import FaceBackend
+from personid_ros.face.orientation import Orientation, rotation_of
 from personid_ros.face.view import view_of
 from personid_ros.values import Box, Pixels, Sample
 
@@ -23,6 +24,7 @@ class PhotoFace:
     sample: Sample
     merit: float
     quality: dict[str, float]
+    rotation: int = 0  # degrees clockwise that turn the photo upright
 
 
 def faces_in(encoder: Encoder, pixels: Pixels, *, limit: int = 8) -> list[PhotoFace]:
@@ -31,9 +33,14 @@ def faces_in(encoder: Encoder, pixels: Pixels, *, limit: int = 8) -> list[PhotoF
     if (step := -(-max(pixels.shape[:2]) // _LONGEST_SIDE)) > 1 and min(pixels.shape[:2]) > step:
         shrunk = cv2.resize(pixels, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
         pixels = np.asarray(shrunk, np.uint8)
-    faces = search.confirmed(backend, pixels, search.quick(backend, pixels), [])
-    faces = faces or search.confirmed(backend, pixels, search.thorough(backend, pixels), [])
+    orientation = Orientation(backend)
+    faces = (
+        orientation.find(search.quick, pixels, [])
+        or orientation.find(search.thorough, pixels, [])
+        or orientation.find_turned(search.thorough, pixels)
+    )
     views = [(face, view_of(backend, pixels, face)) for face in faces[:limit]]
     return [
-        PhotoFace(face.box(pixels), view.sample, view.merit, view.quality) for face, view in views
+        PhotoFace(face.box(pixels), view.sample, view.merit, view.quality, rotation_of(face) or 0)
+        for face, view in views
     ]

@@ -4,11 +4,12 @@ import cv2
 import numpy as np
 
 from personid_ros.face import search
-from personid_ros.face.backends import FaceBackend
 from personid_ros.face.geometry import Detection
+from personid_ros.face.orientation import Orientation
 from personid_ros.values import Pixels
 
 _THOROUGH_EVERY = 1.0
+_TURNED_EVERY = 3.0  # once a face has shown which way up the camera is
 _QUICK_EVERY = 0.3  # while someone is in view; an empty room is searched whenever it changes
 _CHANGE = 0.15  # of the image's own contrast
 _LEAST_CHANGE = 6
@@ -17,11 +18,12 @@ _LEAST_CHANGE = 6
 class Scout:
     """Searches quickly when the image changes, and thoroughly once a second."""
 
-    def __init__(self, backend: FaceBackend) -> None:
+    def __init__(self, orientation: Orientation) -> None:
         """Start with both searches due."""
-        self._backend = backend
-        self._quick_at = self._thorough_at = float("-inf")
+        self._orientation = orientation
+        self._quick_at = self._thorough_at = self._turned_at = float("-inf")
         self._searched: Pixels | None = None
+        self._searched_turned: Pixels | None = None
 
     def new_faces(
         self, stamp: float, pixels: Pixels, seen: list[Detection], *, missing: bool
@@ -30,22 +32,32 @@ class Scout:
         fresh: list[Detection] = []
         if missing or not seen or stamp - self._quick_at >= _QUICK_EVERY:
             thumbnail = _thumbnail(pixels)
-            if missing or self._changed(thumbnail):
+            if missing or _changed(thumbnail, self._searched):
                 self._quick_at, self._searched = stamp, thumbnail
-                found = search.quick(self._backend, pixels)
-                fresh = search.confirmed(self._backend, pixels, found, seen)
+                fresh = self._orientation.find(search.quick, pixels, seen)
         if not fresh and stamp - self._thorough_at >= _THOROUGH_EVERY:
             self._thorough_at = stamp
-            found = search.thorough(self._backend, pixels)
-            fresh = search.confirmed(self._backend, pixels, found, seen)
+            fresh = self._orientation.find(search.thorough, pixels, seen)
+            due = not self._orientation.confirmed or stamp - self._turned_at >= _TURNED_EVERY
+            if not fresh and not seen and due:
+                self._turned_at = stamp
+                fresh = self._turned_faces(pixels)
         return fresh
 
-    def _changed(self, thumbnail: Pixels) -> bool:
-        if self._searched is None:
-            return True
-        contrast = int(thumbnail.max()) - int(thumbnail.min())
-        change = cv2.norm(thumbnail, self._searched, cv2.NORM_INF)
-        return change > max(_CHANGE * contrast, _LEAST_CHANGE)
+    def _turned_faces(self, pixels: Pixels) -> list[Detection]:
+        """The first frame may be a photo, and the only one, so it is searched thoroughly."""
+        if not _changed(thumbnail := _thumbnail(pixels), self._searched_turned):
+            return []
+        how = search.thorough if self._searched_turned is None else search.quick
+        self._searched_turned = thumbnail
+        return self._orientation.find_turned(how, pixels)
+
+
+def _changed(thumbnail: Pixels, before: Pixels | None) -> bool:
+    if before is None:
+        return True
+    contrast = int(thumbnail.max()) - int(thumbnail.min())
+    return cv2.norm(thumbnail, before, cv2.NORM_INF) > max(_CHANGE * contrast, _LEAST_CHANGE)
 
 
 def _thumbnail(pixels: Pixels) -> Pixels:

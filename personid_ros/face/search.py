@@ -1,4 +1,6 @@
-"""Where, and at what scale, to run the detector."""
+"""Where, at what scale and at what roll to run the detector."""
+
+from collections.abc import Callable
 
 import cv2
 import numpy as np
@@ -20,29 +22,37 @@ _DARKEST, _DIM, _MID_GREY = 12, 75, 115  # grey levels
 _LIGHT_SPREAD = 16  # pixels
 
 
-def quick(backend: FaceBackend, pixels: Pixels) -> list[Detection]:
+def quick(backend: FaceBackend, pixels: Pixels, roll: float = 0.0) -> list[Detection]:
     """Search a small copy of the whole image. Far faces can be missed."""
-    return _whole(backend, pixels, _QUICK_SIDE)
+    return _whole(backend, pixels, _QUICK_SIDE, roll)
 
 
-def thorough(backend: FaceBackend, pixels: Pixels) -> list[Detection]:
+def thorough(backend: FaceBackend, pixels: Pixels, roll: float = 0.0) -> list[Detection]:
     """Search the whole image for far faces, and for one so close that it needs a margin."""
     height, width = pixels.shape[:2]
     side = int(np.clip(max(height, width) / 2, *_THOROUGH_SIDES))
-    far = _whole(backend, pixels, side, enlarge_dim=True)
+    far = _whole(backend, pixels, side, roll, enlarge_dim=True)
     if any(face.score >= _SURE_ALONE for face in far):
         return far
-    return far + _around(backend, pixels, width / 2, height / 2, (width * height) ** 0.5 * 0.95)
+    size = (width * height) ** 0.5 * 0.95
+    return far + _around(backend, pixels, (width / 2, height / 2), size, roll)
 
 
-def near(backend: FaceBackend, pixels: Pixels, face: Detection) -> Detection | None:
+def near(
+    backend: FaceBackend, pixels: Pixels, face: Detection, roll: float | None = None
+) -> Detection | None:
     """Find `face` again close to where it was, at the scale where landmarks are best."""
-    found = _around(backend, pixels, face.x, face.y, face.size)
+    roll = face.roll if roll is None else roll
+    found = _around(backend, pixels, (face.x, face.y), face.size, roll)
     return min(found, key=face.distance, default=None)
 
 
 def confirmed(
-    backend: FaceBackend, pixels: Pixels, faces: list[Detection], seen: list[Detection]
+    backend: FaceBackend,
+    pixels: Pixels,
+    faces: list[Detection],
+    seen: list[Detection],
+    straighten: Callable[[Detection], Detection] = lambda face: face,
 ) -> list[Detection]:
     """Those of `faces` that are new and sure, after a closer look, largest first."""
     fresh: list[Detection] = []
@@ -53,7 +63,7 @@ def confirmed(
             needed = _SURE if closer else _SURE_ALONE
             if not is_apart(best, [*seen, *fresh], _SAME_HEAD):  # it may be a chin or an ear
                 needed = _SURE_ON_A_HEAD
-            if best.score >= needed and is_apart(best, [*seen, *fresh]):
+            if best.score >= needed and is_apart(best := straighten(best), [*seen, *fresh]):
                 fresh.append(best)
     return sorted(fresh, key=lambda face: -face.size)
 
@@ -64,7 +74,7 @@ def is_apart(face: Detection, others: list[Detection], distance: float = _SAME_P
 
 
 def _whole(
-    backend: FaceBackend, pixels: Pixels, side: int, *, enlarge_dim: bool = False
+    backend: FaceBackend, pixels: Pixels, side: int, roll: float, *, enlarge_dim: bool = False
 ) -> list[Detection]:
     """Search the whole image, shrunk if need be to a longer side of `side`."""
     longer, step = max(pixels.shape[:2]), max(pixels.shape[:2]) // 40 + 1
@@ -76,20 +86,33 @@ def _whole(
     small = np.asarray(cv2.resize(pixels, size), np.uint8)
     if dim:
         small = _evenly_lit(small)
+    centre, shift = (np.array(size) - 1) / 2, np.zeros(2)
+    if roll:
+        turn = cv2.getRotationMatrix2D(centre.tolist(), roll, 1)
+        width, height = (np.abs(turn[:, :2]) @ size).round().astype(int).tolist()
+        shift = (np.array([width, height]) - 1) / 2 - centre
+        turn[:, 2] += shift
+        small, size = np.asarray(cv2.warpAffine(small, turn, (width, height))), (width, height)
     padded = cv2.copyMakeBorder(small, 0, -size[1] % 32, 0, -size[0] % 32, cv2.BORDER_CONSTANT)
-    return [face.moved(1 / scale, 0, 0) for face in backend.detect(np.asarray(padded, np.uint8))]
+    return [
+        face.moved(1, *(-shift).tolist()).turned(roll, *centre.tolist()).moved(1 / scale, 0, 0)
+        for face in backend.detect(np.asarray(padded, np.uint8))
+    ]
 
 
 def _around(
-    backend: FaceBackend, pixels: Pixels, x: float, y: float, size: float
+    backend: FaceBackend, pixels: Pixels, centre: tuple[float, float], size: float, roll: float
 ) -> list[Detection]:
     scale = _FACE_IN_WINDOW / size
-    left, top = x - _WINDOW / 2 / scale, y - _WINDOW / 2 / scale
+    left, top = centre[0] - _WINDOW / 2 / scale, centre[1] - _WINDOW / 2 / scale
     transform = np.array([[scale, 0, -left * scale], [0, scale, -top * scale]])
+    if roll:
+        transform = transform @ np.vstack([cv2.getRotationMatrix2D(centre, roll, 1), [0, 0, 1]])
     window = np.asarray(cv2.warpAffine(pixels, transform, (_WINDOW, _WINDOW)), np.uint8)
     if backend.needs_even_light:
         window = _evenly_lit(window)
-    return [face.moved(1 / scale, left, top) for face in backend.detect(window)]
+    found = backend.detect(window)
+    return [face.moved(1 / scale, left, top).turned(roll, *centre) for face in found]
 
 
 def _evenly_lit(pixels: Pixels) -> Pixels:

@@ -7,6 +7,7 @@ from personid_ros.face.backends import FaceBackend
 from personid_ros.face.freeze import FROZEN, FreezeDetector
 from personid_ros.face.geometry import Detection
 from personid_ros.face.options import FaceOptions
+from personid_ros.face.orientation import Orientation
 from personid_ros.face.scout import Scout
 from personid_ros.face.track import Track
 from personid_ros.face.view import View, view_of
@@ -47,6 +48,7 @@ class Tracker:
         self._names = TrackNames("f")
         self._tracks: list[Track] = []
         self._width = 0
+        self._orientation = Orientation(backend, options.rotation)
         self._freeze = FreezeDetector(options.frozen_after)
         self.end()
 
@@ -59,9 +61,10 @@ class Tracker:
         """End the tracks with these names, or all if none is named."""
         if not names:
             self._freeze.restart()
+            self._orientation.confirmed = False
         kept = [track for track in self._tracks if names and track.name not in names]
         if not names or len(kept) < len(self._tracks):
-            self._tracks, self._scout, self._stamp = kept, Scout(self.encoder), float("-inf")
+            self._tracks, self._scout, self._stamp = kept, Scout(self._orientation), float("-inf")
             self._sampler = FrameSampler(self._options.max_rate)
 
     def hurry(self, name: str) -> None:
@@ -99,12 +102,14 @@ class Tracker:
         candidates = []
         for track, face in followed.items():
             if track.needs_view(stamp, pixels, face, self._options.embed_interval):
-                view = view_of(self.encoder, pixels, face, track.crops)
-                candidates.append(_Candidate(face, view, track))
+                straight = self._orientation.recheck(pixels, face)
+                view = view_of(self.encoder, pixels, straight, track.crops)
+                candidates.append(_Candidate(straight, view, track))
             else:
                 track.follow(stamp, pixels, face)
         candidates += [_Candidate(one, view_of(self.encoder, pixels, one), None) for one in fresh]
         views = self._assign(stamp, pixels, candidates)
+        self._orientation.note([track.face for track in self._tracks if track.seen == stamp])
         return Sighting(self._report(stamp), views)
 
     def idle(self, now: float) -> FaceTracks | None:
@@ -129,7 +134,7 @@ class Tracker:
         found = [
             (track, face)
             for track in self._present(stamp)
-            if (face := search.near(self.encoder, pixels, track.face))
+            if (face := self._orientation.follow(pixels, track.face))
         ]
         followed: dict[Track, Detection] = {}
         for track, face in sorted(found, key=lambda f: (-f[0].seen, f[0].face.distance(f[1]))):

@@ -62,6 +62,7 @@ class LaunchArguments(Options):
     audio_channel: int = _like(VoiceOptions, "audio_channel")
     camera: str = _like(CameraOptions, "camera")
     microphone: str = _like(MicrophoneOptions, "microphone")
+    rotation: str = _like(FaceOptions, "rotation")
     face_backend: str = _like(FaceOptions, "face_backend")
     voice_backend: str = _like(VoiceOptions, "voice_backend")
     network: str = parameter(

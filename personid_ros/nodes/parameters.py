@@ -28,11 +28,19 @@ def declare(node: Any, kind: type[Options]) -> None:
 def read(node: Any, kind: type[Options], changes: Mapping[str, object] | None = None) -> Options:
     """Return the node's options as they are, or as they would be after `changes`."""
     values = {field.name: node.get_parameter(field.name).value for field in fields(kind)}
-    return kind(**{**values, **(changes or {})})
+    values |= changes or {}
+    worded = {field.name: str(values[field.name]) for field in fields(kind) if _mixed(field)}
+    return kind(**values | worded)
+
+
+def _mixed(field: Field[Any]) -> bool:
+    """Whether some of its choices are numbers, which ROS does not read as text."""
+    return any(choice.isdecimal() for choice in field.metadata["choices"])
 
 
 def _descriptor(field: Field[Any]) -> Any:
     descriptor = ParameterDescriptor(description=field.metadata["description"])
+    descriptor.dynamic_typing = _mixed(field)
     if choices := field.metadata["choices"]:
         descriptor.additional_constraints = f"One of: {', '.join(choices)}"
     if within := field.metadata["within"]:

@@ -1,5 +1,6 @@
 """The faces and the speech that one file offers for enrolment."""
 
+import logging
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -27,6 +28,8 @@ _SPEECH_WINDOW = 60 * SAMPLE_RATE
 _MOST_PIECES = 24
 _LEAST_SHARE = 0.05
 _GOOD_PIECE = 2 * SAMPLE_RATE
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +68,21 @@ def findings_in(
 
 
 def _views(path: Path, encoder_for: EncoderFor) -> Iterator[list[Finding]]:
+    from personid_ros.face.photo import faces_in
     from personid_ros.media.images import read_photo
 
     pictures = [read_photo(path)] if kind_of(path) == "photo" else _stills(path)
-    return filter(None, (_faces(path, pixels, encoder_for("face")) for pixels in pictures))
+    said = {0}
+    for pixels in pictures:
+        if faces := faces_in(encoder_for("face"), pixels, limit=2):
+            if (rotation := faces[0].rotation) not in said:
+                said.add(rotation)
+                _log.info("%r is not upright; turning it %d degrees clockwise", str(path), rotation)
+            yield [
+                Finding(path, face.sample, face.merit)
+                for face in faces
+                if face.box.width >= _COMPANION * faces[0].box.width
+            ]
 
 
 def _stills(path: Path) -> Iterator[Pixels]:
@@ -79,17 +93,6 @@ def _stills(path: Path) -> Iterator[Pixels]:
         if frame.stamp >= due:
             due = frame.stamp + _FRAME_STEP
             yield frame.decode()
-
-
-def _faces(path: Path, pixels: Pixels, encoder: Encoder) -> list[Finding]:
-    from personid_ros.face.photo import faces_in
-
-    faces = faces_in(encoder, pixels, limit=2)
-    return [
-        Finding(path, face.sample, face.merit)
-        for face in faces
-        if face.box.width >= _COMPANION * faces[0].box.width
-    ]
 
 
 def _speech(path: Path, encoder_for: EncoderFor) -> list[Finding]:

@@ -34,6 +34,11 @@ def test_a_bad_parameter_is_refused_in_one_line(setting, complaint):
     assert complaint in line
 
 
+def test_rotation_takes_a_number_as_ros_reads_it():
+    result = run_node("face_id", "--ros-args", "-p", "rotation:=45")
+    assert "rotation must be one of auto, 0, 90, 180, 270, not '45'" in result.stderr
+
+
 def test_a_damaged_store_stops_the_graph_and_is_left_alone(tmp_path):
     store = tmp_path / "people.db"
     store.write_bytes(b"not a store" * 100)

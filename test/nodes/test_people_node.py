@@ -174,6 +174,18 @@ def test_someone_in_view_is_forgotten_everywhere(robot, visitors, store, number,
         assert person_id.encode() not in place
 
 
+def test_a_store_of_the_same_revision_takes_the_old_ones_place(robot, visitors, store, tmp_path):
+    robot.show(visitors.known[0])
+    robot.until_named("Ada")
+    other = shutil.copy(store.path, tmp_path / "other.db")
+    with closing(sqlite3.connect(other)) as connection:
+        connection.execute("PRAGMA foreign_keys = ON")
+        with connection:
+            connection.execute("DELETE FROM people WHERE first_name = 'Ada'")
+    other.replace(store.path)
+    robot.until(lambda: robot.user.status == "unknown")
+
+
 def test_sigterm_just_after_an_enrolment_keeps_the_person(robot, store):
     enroll(robot.client, "Quentin", consent=[])
     assert robot.people.stop(signal.SIGTERM) == robot.bringup.stop(signal.SIGINT) == 0
