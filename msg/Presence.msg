@@ -6,4 +6,4 @@ string voice_track
 Box box  # Their face.
 bool visible
 bool speaking
-float64 voice_certainty  # The probability that `voice_track` is theirs and no rival's.
+float64 voice_certainty  # The probability that `voice_track` is theirs.

@@ -2,3 +2,4 @@
 
 std_msgs/Header header
 string[] tracks  # Empty for every track.
+bool keep_faces  # The faces in view keep their tracks, and are identified anew.

@@ -2,3 +2,4 @@
 
 std_msgs/Header header
 string track
+float64[] spans  # For a voice: start and end of each stretch of speech that is wanted; empty for all.

@@ -5,4 +5,4 @@ float64 start  # In seconds, on the stamp's clock.
 string track  # The speaker's; empty while the turn is too short to tell.
 bool finished
 float64[] loudness  # At even steps from start to end.
-bool noisy  # The end of such a turn is found late.
+QualityEntry[] same_speaker  # For each earlier voice track, the log odds that it has this speaker.

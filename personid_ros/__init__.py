@@ -13,18 +13,27 @@ if TYPE_CHECKING:
     from personid_ros.media.audio import read_recording
     from personid_ros.media.images import read_photo
     from personid_ros.offline.recognizer import Recognizer
-    from personid_ros.values import Person, UserId
+    from personid_ros.values import Person, UserId, Utterance
 
 # Or onnxruntime would keep a device ID and report to Microsoft. It reads this on being imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-__all__ = ["Person", "PersonIdError", "Recognizer", "UserId", "read_photo", "read_recording"]
+__all__ = [
+    "Person",
+    "PersonIdError",
+    "Recognizer",
+    "UserId",
+    "Utterance",
+    "read_photo",
+    "read_recording",
+]
 
 _MODULES = {
     "Person": "values",
     "PersonIdError": "errors",
     "Recognizer": "offline.recognizer",
     "UserId": "values",
+    "Utterance": "values",
     "read_photo": "media.images",
     "read_recording": "media.audio",
 }

@@ -27,10 +27,6 @@ class Encoder(Protocol):
     def same_setting(self) -> float:
         """The usual score of two strangers who share a camera, a room and a microphone."""
 
-    @property
-    def same_track(self) -> float:
-        """The similarity below which two samples, moments apart, are of different people."""
-
     def encode(self, data: NDArray[Any]) -> Floats:
         """Return the template of one sample."""
 

@@ -1,5 +1,6 @@
 """Declares a parameter once, with its default, range and description."""
 
+import math
 from dataclasses import dataclass, field, fields
 from typing import TypeVar
 
@@ -20,6 +21,11 @@ def parameter(
     return field(default=default, metadata=metadata)
 
 
+def is_nan(value: object) -> bool:
+    """Whether it is `nan`, which as a default means that a number need not be given."""
+    return isinstance(value, float) and math.isnan(value)
+
+
 @dataclass(frozen=True)
 class Options:
     """A node's parameters. Values out of range are refused at construction."""
@@ -29,7 +35,8 @@ class Options:
         for declared in fields(self):
             value = getattr(self, declared.name)
             within, choices = declared.metadata["within"], declared.metadata["choices"]
-            if within and not within[0] <= value <= within[1]:
+            unset = is_nan(value) and is_nan(declared.default)
+            if within and not unset and not within[0] <= value <= within[1]:
                 low, high = within
                 raise InputError(f"{declared.name} must be from {low} to {high}, not {value}")
             if choices and value not in choices:

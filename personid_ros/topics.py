@@ -45,9 +45,14 @@ VOICE_SEQUENCE = Topic("voice/sequence", values.NBest, "Who a voice track sounds
 VOICE_TRACKS = Topic("voice/tracks", values.Turn, "Each turn's span and speaker.")
 MULTIMODAL = Topic("multimodal", values.NBest, "Face and voice fused, for each person present.")
 SCENE = Topic("scene", values.Scene, "Who is present, and which of them is the user.")
+SOURCES = Topic("sources", values.Attribution, "Which track each turn of speech came from.")
 
 USER = Topic("user", values.UserId, "Who the robot is talking to.", latched=True)
 PEOPLE = Topic("people", values.People, "The belief about everyone present.", latched=True)
+UTTERANCES = Topic("utterances", values.Utterance, "Who said each turn of speech.")
+ADDRESSED = Topic(
+    "dialogue/addressed", values.DialogueEvent, "What each track surely said of their own name."
+)
 EVENTS = Topic("events", values.PersonEvent, "Arrivals, identifications and departures.")
 DEBUG_IMAGE = Topic("debug_image", values.Frame, "The frames with boxes and names drawn in.")
 

@@ -7,7 +7,7 @@ to come from this person than from a stranger. Zero says nothing either way.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -24,6 +24,11 @@ LIST_LENGTH = 10
 TRACK_MEMORY = 3.0
 # A stamp this many seconds before the last is no late message: a bag or a clock has restarted.
 JUMP_BACK = 1.0
+# The longest time between two frames over which the motion of a mouth is measured.
+LONGEST_LIP_STEP = 0.25
+# For how long after its end an utterance may be revised, and from what certainty it counts as sure.
+REVISED_FOR, SURELY_SPOKE = 10.0, 0.9
+_SEAM = 0.1  # seconds by which the stamps of two adjoining pieces of audio may disagree
 
 
 class Named:
@@ -72,14 +77,20 @@ class DialogueEvent(Named):
     last_name: str = ""
     confidence: float = 0.0
     person_id: str = ""
+    track: str = ""
+    text: str = ""
 
 
 @dataclass(frozen=True)
 class Reset:
-    """Drop all evidence and samples of these tracks, or of every track if none is named."""
+    """Drop all evidence and samples of these tracks, or of every track if none is named.
+
+    With `keep_faces`, the faces in view keep their tracks, and are identified anew.
+    """
 
     stamp: float
     tracks: tuple[str, ...] = ()
+    keep_faces: bool = False
 
 
 @dataclass(frozen=True)
@@ -145,8 +156,8 @@ class FaceTracks:
 class Turn:
     """Speech from `start` to `stamp`, with its loudness at even steps in between.
 
-    `track` is the speaker's, and is empty while the turn is too short to tell. The end of a `noisy`
-    turn is found late.
+    `track` is the speaker's, and is empty while the turn is too short to tell. `same_speaker` has
+    the log odds that it is the speaker of each earlier voice track.
     """
 
     stamp: float
@@ -154,14 +165,29 @@ class Turn:
     track: str = ""
     finished: bool = True
     loudness: tuple[float, ...] = ()
-    noisy: bool = False
+    same_speaker: Mapping[str, float] = field(default_factory=dict)
+
+    def continues(self, earlier: Turn) -> bool:
+        """Whether this goes on from where a long turn was cut into pieces."""
+        return not earlier.finished and abs(self.start - earlier.stamp) < _SEAM
+
+
+@dataclass(frozen=True)
+class Attribution:
+    """The likeliest source of the speech from `start` to `stamp`. A revision has the same `id`."""
+
+    stamp: float
+    start: float
+    id: str
+    track: str
+    certainty: float
 
 
 @dataclass(frozen=True)
 class Presence:
     """Someone who is present. `track` is their face's if they have one, else their voice's.
 
-    `voice_certainty` is the probability that `voice_track` is theirs and no rival's.
+    `voice_certainty` is the probability that `voice_track` is theirs.
     """
 
     track: str
@@ -175,15 +201,11 @@ class Presence:
 
 @dataclass(frozen=True)
 class Scene:
-    """Everyone who is present, and the track of the one whom the robot is talking to.
-
-    That user is `doubted` while their lips were still during speech that has no speaker yet.
-    """
+    """Everyone who is present, and the track of the one whom the robot is talking to."""
 
     stamp: float
     people: tuple[Presence, ...] = ()
     user: str = ""
-    doubted: bool = False
 
 
 @dataclass(frozen=True)
@@ -219,6 +241,11 @@ class UserId(Named):
     name_evidence: float = 0.0
     presence: Presence = Presence("")
 
+    def unnamed(self) -> UserId:
+        """The same belief as `unsure`, for where its status would not be safe to act on."""
+        nameless = replace(self, person_id="", first_name="", last_name="")
+        return replace(nameless, status="unsure", next_action="none")
+
 
 @dataclass(frozen=True)
 class People:
@@ -229,12 +256,28 @@ class People:
 
 
 @dataclass(frozen=True)
+class Utterance:
+    """Speech from `start` to `stamp`, and the probability that `speaker` said it.
+
+    `speaker` is `known` only when it is safe to answer them by name. A revision has the same `id`.
+    """
+
+    stamp: float
+    start: float
+    id: str
+    speaker: UserId
+    certainty: float
+    text: str = ""
+
+
+@dataclass(frozen=True)
 class PersonEvent:
-    """Someone `arrived`, was `identified` or `left`."""
+    """Someone `arrived`, was `identified` or `left`, or `former_id` was `forgotten` or `merged`."""
 
     stamp: float
     kind: str
     person: UserId
+    former_id: str = ""
 
 
 @dataclass(frozen=True)
@@ -278,10 +321,14 @@ class Sample:
 
 @dataclass(frozen=True)
 class SampleRequest:
-    """Asks the ID stage that owns `track` for its samples."""
+    """Asks the ID stage that owns `track` for its samples.
+
+    `spans` limits speech to some stretches of time, given as start, end, start, end and so on.
+    """
 
     stamp: float
     track: str
+    spans: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from personid_ros.offline.evaluation.studio import Studio
 from personid_ros.offline.evaluation.trials import gallery_of
 from personid_ros.offline.evaluation.troupe import Troupe
 from personid_ros.offline.staging import cast
+from personid_ros.offline.staging.clips import read_talker
 from personid_ros.offline.staging.pictures import Camera, Figure, Look
 from personid_ros.offline.staging.sounds import Acoustics, excerpt, read_ambience, recording
 from personid_ros.offline.staging.visits import Visit
@@ -30,6 +31,14 @@ def troupe(shared):
         tuple(cast.read_faces(folder, finder, most=8) for folder in faces),
         tuple(cast.read_voice(folder) for folder in voices),
     )
+
+
+@cache
+def talkers(shared):
+    """Every sixth of the people who were filmed talking."""
+    finder = load_face_encoder(FaceOptions(face_backend="neural"))
+    folders = cast.people_in([shared / "data/audiovisual/talking"])[::6]
+    return [read_talker(folder, finder) for folder in folders]
 
 
 def options(backend="neural"):

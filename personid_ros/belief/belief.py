@@ -76,6 +76,11 @@ class Belief:
         return taken
 
     @property
+    def roster(self) -> Roster:
+        """The people whom it is about."""
+        return self._prior.roster
+
+    @property
     def user(self) -> UserId:
         """The answer, without stamp or presence. It is the same object until it may differ."""
         if self._changed:
@@ -128,23 +133,6 @@ class Belief:
         was = self._user.person_id == prior.roster.people[best.person].person_id
         sure = _reaches(best.probability, options.known_threshold, already=was)
         return "known" if sure else "unsure"
-
-
-def nameless(user: UserId) -> UserId:
-    """The answer while someone unseen is as likely to have spoken, unless the dialogue backs it."""
-    if user.status != "known" or user.name_evidence > 0:
-        return user
-    return replace(
-        user,
-        status="unsure",
-        person_id="",
-        first_name="",
-        last_name="",
-        probability=user.probability / 2,
-        unknown_probability=(1 + user.unknown_probability) / 2,
-        hypotheses=tuple(replace(one, probability=one.probability / 2) for one in user.hypotheses),
-        next_action="none",
-    )
 
 
 def _evidence(nbest: NBest) -> tuple[object, ...]:

@@ -4,9 +4,10 @@ from dataclasses import replace
 from math import isfinite
 
 from personid_ros.errors import InputError
+from personid_ros.sentences import LONGEST_SENTENCE
 from personid_ros.values import DialogueEvent, NBest
 
-KINDS = ("spoken", "spelled", "confirmed", "rejected", "unknown_word", "end")
+KINDS = ("spoken", "spelled", "confirmed", "rejected", "unknown_word", "end", "said", "focus")
 # Spelling a name letter by letter doubles its length.
 LONGEST_NAME = 400
 
@@ -16,13 +17,18 @@ def checked_event(event: DialogueEvent) -> DialogueEvent:
     kind = event.kind.strip().lower()
     if kind not in KINDS:
         raise InputError(f"a dialogue event's kind must be one of {', '.join(KINDS)}")
-    if max(map(len, (event.first_name, event.last_name, event.person_id))) > LONGEST_NAME:
+    if (
+        max(map(len, (event.first_name, event.last_name, event.person_id, event.track)))
+        > LONGEST_NAME
+    ):
         raise InputError(f"a dialogue event has a name or ID of over {LONGEST_NAME} characters")
+    if len(event.text) > LONGEST_SENTENCE:
+        raise InputError(f"a dialogue event has a text of over {LONGEST_SENTENCE} characters")
     if not 0 <= event.confidence <= 1:
         raise InputError(f"a dialogue event's confidence must be 0 to 1, not {event.confidence}")
     if not isfinite(event.stamp):
         raise InputError("a dialogue event's stamp is not a number")
-    return replace(event, kind=kind, person_id=event.person_id.strip())
+    return replace(event, kind=kind, person_id=event.person_id.strip(), track=event.track.strip())
 
 
 def check_list(nbest: NBest) -> None:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from personid_ros.belief.belief import Belief
 from personid_ros.values import PersonEvent, Presence, UserId
+
+# The track of someone who is neither seen nor heard, and is known from the dialogue alone.
+NAMES_ONLY = "dialogue"
 
 
 class Encounter:
@@ -13,33 +17,46 @@ class Encounter:
 
     def __init__(self, track: str, belief: Belief, now: float) -> None:
         """Begin before the track is in a scene, since its list may come first."""
-        self.belief = belief
+        self.track, self.belief = track, belief
         self.presence = Presence(track)
         self.last_seen = now
         self._arrived = False
-        self._identified: set[str] = set()
+        self._before: UserId | None = None
+        self.identified: set[str] = set()
 
     def user(self, stamp: float) -> UserId:
         """Return the belief as it is published."""
-        return replace(self.belief.user, stamp=stamp, presence=self.presence)
+        user, presence = self.belief.user, self.presence
+        if user.next_action == "greet" and presence.face_track and not presence.visible:
+            user = replace(user, next_action="none")
+        return replace(user, stamp=stamp, presence=presence)
 
     def news(self, stamp: float) -> list[PersonEvent]:
         """Announce the arrival and each identification once, however the status changes."""
         kinds = [] if self._arrived else ["arrived"]
         self._arrived = True
         person_id = self.belief.user.person_id
-        if person_id and person_id not in self._identified:
-            self._identified.add(person_id)
+        if person_id and person_id not in self.identified:
+            self.identified.add(person_id)
             kinds.append("identified")
         return [PersonEvent(stamp, kind, self.user(stamp)) for kind in kinds]
 
-    def departure(self, stamp: float) -> list[PersonEvent]:
-        """Announce the departure, if there was an arrival."""
-        return [PersonEvent(stamp, "left", self.user(stamp))] if self._arrived else []
+    def departure(self, stamp: float, still_here: Collection[str]) -> list[PersonEvent]:
+        """Announce the departure of a track that arrived, but never of a person `still_here`."""
+        user = self.user(stamp)
+        if self._before and not self.belief.nbest.track:  # they were not seen again
+            user = replace(self._before, stamp=stamp, presence=self.presence)
+        user = replace(user, next_action="none")
+        user = user.unnamed() if user.person_id in still_here else user
+        return [PersonEvent(stamp, "left", user)] if self._arrived else []
+
+    def restart(self, belief: Belief) -> None:
+        """Drop the evidence of someone who stays in view when a conversation ends."""
+        self._before, self.belief = self.belief.user, belief
 
     def absorb(self, voice: Encounter) -> None:
         """Take over from the off-camera `voice`, which turned out to be this face's."""
         for event in voice.belief.events:
             self.belief.hear(event)
         self._arrived |= voice._arrived
-        self._identified |= voice._identified
+        self.identified |= voice.identified

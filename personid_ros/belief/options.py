@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from personid_ros.belief.variants import VARIANTS
 from personid_ros.parameter import Options, parameter
+from personid_ros.sentences import languages
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class UserModelOptions(Options):
         0.5, "The share of visitors who are not enrolled.", within=(0.001, 0.999)
     )
     known_threshold: float = parameter(
-        0.995, "The probability from which a person is `known`.", within=(0.0, 1.0)
+        0.995, "The probability from which a person, or a speaker, is `known`.", within=(0.0, 1.0)
     )
     unknown_threshold: float = parameter(
         0.7, "The probability of a stranger from which they are `unknown`.", within=(0.0, 1.0)
@@ -32,3 +33,4 @@ class UserModelOptions(Options):
         "Seconds without dialogue after which someone who is neither seen nor heard has left.",
         within=(1.0, 600.0),
     )
+    language: str = parameter("en", "The language of `said` sentences.", choices=languages())

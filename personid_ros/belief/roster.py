@@ -26,6 +26,7 @@ class Roster:
             NameIndex([person.first_name for person in people], firsts),
             NameIndex([person.last_name for person in people], lasts),
         )
+        self.words = {text.casefold() for part in self.parts for text in part.texts}
         self.typed = np.array([person.typed for person in people], dtype=bool)
         self.modalities = np.array(
             [person.has_face + 2 * person.has_voice for person in people], dtype=np.int8

@@ -6,19 +6,21 @@ from dataclasses import replace
 from math import inf
 
 from personid_ros import topics
-from personid_ros.belief.belief import Belief, Prior, nameless
+from personid_ros.belief.addressing import Addressing
+from personid_ros.belief.belief import Belief, Prior
 from personid_ros.belief.checks import check_list, checked_event
-from personid_ros.belief.encounter import Encounter
+from personid_ros.belief.encounter import NAMES_ONLY, Encounter
+from personid_ros.belief.meaning import lacks_subject
 from personid_ros.belief.names import Match, Name
 from personid_ros.belief.options import UserModelOptions
 from personid_ros.belief.outlet import Outlet
 from personid_ros.belief.roster import Roster
-from personid_ros.belief.testimony import NO_ANSWER
+from personid_ros.belief.transcript import Transcript
 from personid_ros.errors import InputError
 from personid_ros.topics import Message
-from personid_ros.user_history import UserHistory
 from personid_ros.values import (
     TRACK_MEMORY,
+    Attribution,
     DialogueEvent,
     Gallery,
     NBest,
@@ -26,11 +28,10 @@ from personid_ros.values import (
     Person,
     Reset,
     Scene,
+    Turn,
     UserId,
 )
 
-# The track of someone who is neither seen nor heard, and is known from the dialogue alone.
-NAMES_ONLY = "dialogue"
 SCENE_TIMEOUT = 1.0
 # A stamp up to this much older than the last came out of order; beyond that, time has jumped.
 _OUT_OF_ORDER = 2.0
@@ -40,14 +41,14 @@ _EMPTY = Scene(0.0)
 
 
 class UserModel:
-    """Keeps an encounter for each track, and gives each dialogue event to the user at its stamp."""
+    """Keeps an encounter for each track, and names the speaker of each utterance."""
 
     def __init__(self, options: UserModelOptions) -> None:
         """Start with nobody enrolled and nobody present."""
         self._options = options
         self._prior = Prior(Roster(), options)
         self._encounters: dict[str, Encounter] = {}
-        self._users = UserHistory()
+        self._forget_speech()
         self._own_resets: deque[float] = deque(maxlen=8)
         self._ended: dict[str, float] = {}
         self._scene = _EMPTY
@@ -60,6 +61,9 @@ class UserModel:
         roster = earlier if gallery.people == earlier.people else Roster(gallery.people, earlier)
         self._prior = Prior(roster, self._options, gallery.revision)
         gone = [person for person in earlier.people if person.person_id not in roster.index]
+        if gone:
+            self._addressing.close()
+            self._transcript.entries.clear()
         for encounter in self._encounters.values():
             encounter.belief.take(lambda event: any(_is_about(event, person) for person in gone))
             encounter.belief.rebase(self._prior)
@@ -86,32 +90,57 @@ class UserModel:
             encounter.presence, encounter.last_seen = presence, self._now
             voice = presence.voice_track
             if voice in self._encounters and voice not in self._present():
-                encounter.absorb(self._encounters.pop(voice))
-                self._users.rename(voice, presence.track)
-        self._follow_user(scene.stamp)
+                encounter.absorb(self._encounters[voice])
+                self._addressing.rename(self._encounters.pop(voice), encounter)
+        self._addressing.users.note(scene.stamp, self._scene.user)
         left = self._close([NAMES_ONLY], scene.stamp) if self._scene.people else []
         return left + self._publish(scene.stamp)
 
+    def on_turn(self, turn: Turn) -> list[Message]:
+        """Note speech, so that an event about it can wait for its speaker."""
+        self._addressing.overhear(turn)
+        return []
+
+    def on_attribution(self, source: Attribution) -> list[Message]:
+        """Take the source of an utterance, or its revision."""
+        if not 0 <= source.certainty <= 1:
+            raise InputError(f"an utterance's certainty must be 0 to 1, not {source.certainty}")
+        self._now = max(self._now, source.stamp)
+        if source.track in self._ended:
+            return []
+        self._transcript.attribute(source, self._encounter(source.track) if source.track else None)
+        return self._publish(source.stamp)
+
     def on_dialogue(self, event: DialogueEvent) -> list[Message]:
-        """Add a name, a confirmation or a rejection, or end the encounter."""
+        """Add a sentence, a name, a confirmation or a rejection, or end the encounter."""
         event = checked_event(event)
-        self._now = max(self._now, event.stamp)
+        now = self._now = max(self._now, event.stamp)
         if event.kind == "end":
             return self._end()
-        track = self._users.at(event.stamp)
-        if not track and not self._scene.people:
-            self._encounter(track := NAMES_ONLY).last_seen = self._now
-        if track not in self._encounters:
-            raise InputError("nobody who is still here was the user at a dialogue event's stamp")
-        belief = self._encounters[track].belief
-        belief.hear(_with_subject(event, belief.user))
+        if event.track:
+            event = replace(event, track=self._addressed(event.track))
+        if event.kind == "focus":
+            return []
+        addressing = self._addressing
+        spoken = addressing.awaits_speech(event.stamp, now) or addressing.utterance_at(event, now)
+        if event.track or not spoken:
+            track = event.track or addressing.users.at(event.stamp)
+            if track in ("", NAMES_ONLY) and not self._scene.people:
+                self._encounter(track := NAMES_ONLY).last_seen = now
+            if track not in self._encounters:
+                raise InputError(
+                    "nobody still here spoke, or was the user at a dialogue event's stamp"
+                )
+            if lacks_subject(event, self._encounters[track].belief.user):
+                raise InputError(f"a {event.kind} event needs a name or a person_id")
+        addressing.add(event, now)
         return self._publish(event.stamp)
 
     def on_reset(self, reset: Reset) -> list[Message]:
         """End the named encounters, or all."""
         if reset.tracks:
             self._set_scene(self._scene, without=reset.tracks)
-            self._follow_user(reset.stamp)
+            self._addressing.users.note(reset.stamp, self._scene.user)
             return self._close(reset.tracks, reset.stamp) + self._publish(reset.stamp)
         # The reset that `end` published comes back later, when the next dialogue may have begun.
         if echoes := [stamp for stamp in self._own_resets if abs(stamp - reset.stamp) < 1e-5]:
@@ -119,7 +148,7 @@ class UserModel:
             return []
         self._ended.clear()
         self._now = reset.stamp
-        published = self._close_all(reset.stamp)
+        published = self._close_all(reset.stamp, keep_faces=reset.keep_faces)
         self._now = self._stamp = -inf
         return published
 
@@ -130,7 +159,8 @@ class UserModel:
             self._stamp = now
         if self._scene.people and _has_passed(SCENE_TIMEOUT, self._scene_at, now):
             self._scene = _EMPTY
-            self._follow_user(now)
+            self._addressing.users.note(now, "")
+        self._transcript.expire(now)
         for track, stamp in list(self._ended.items()):
             if _has_passed(_RESET_DELAY, stamp, now):
                 del self._ended[track]
@@ -159,66 +189,69 @@ class UserModel:
         has_user = any(presence.track == scene.user for presence in people)
         self._scene = replace(scene, people=people, user=scene.user if has_user else "")
 
-    def _follow_user(self, stamp: float) -> None:
-        """Note a change of user, and hand them the events that overtook the news of it."""
-        user, previous = self._scene.user, self._users.latest
-        if user == previous:
-            return
-        self._users.note(stamp, user)
-        if user and (mistaken := self._encounters.get(previous or NAMES_ONLY)):
-            for event in mistaken.belief.take(lambda event: event.stamp >= stamp):
-                self._encounters[user].belief.hear(event)
+    def _addressed(self, track: str) -> str:
+        """The encounter that a dialogue event's track names. A voice's follows it to its face."""
+        for encounter in self._encounters.values():
+            if track in (encounter.track, encounter.presence.voice_track):
+                return encounter.track
+        present = ", ".join(self._present()) or "none"
+        raise InputError(f"a dialogue event's track is unknown or has left; present are: {present}")
+
+    def _forget_speech(self) -> None:
+        self._transcript = Transcript(self._options)
+        self._addressing = Addressing(self._transcript, self._options.language)
 
     def _end(self) -> list[Message]:
-        self._ended |= dict.fromkeys(self._encounters, self._now)
+        heard = (t for t, one in self._encounters.items() if not one.presence.face_track)
+        self._ended |= dict.fromkeys(heard, self._now)
         self._own_resets.append(self._now)
-        return [topics.RESET(Reset(self._now)), *self._close_all(self._now)]
+        reset = topics.RESET(Reset(self._now, keep_faces=True))
+        return [reset, *self._close_all(self._now, keep_faces=True)]
 
-    def _close_all(self, stamp: float) -> list[Message]:
+    def _close_all(self, stamp: float, *, keep_faces: bool) -> list[Message]:
+        seen = [one.track for one in self._scene.people if one.visible and keep_faces]
         self._scene, self._stamp = _EMPTY, stamp
-        self._users.clear()
-        return self._close(list(self._encounters), stamp) + self._publish(stamp)
+        self._forget_speech()
+        left = self._close([track for track in self._encounters if track not in seen], stamp)
+        for encounter in self._encounters.values():
+            encounter.restart(Belief(self._prior))
+        return left + self._publish(stamp)
 
-    def _close(self, tracks: Iterable[str], stamp: float) -> list[Message]:
+    def _close(
+        self, tracks: Iterable[str], stamp: float, *, before_return: bool = False
+    ) -> list[Message]:
         closed = [self._encounters.pop(track) for track in tracks if track in self._encounters]
-        return [topics.EVENTS(event) for one in closed for event in one.departure(stamp)]
+        here = self._known() if closed and not before_return else set()
+        return [topics.EVENTS(event) for one in closed for event in one.departure(stamp, here)]
+
+    def _known(self) -> set[str]:
+        return {self._encounters[track].belief.user.person_id for track in self._present()} - {""}
 
     def _publish(self, stamp: float) -> list[Message]:
         stamp = max(stamp, self._stamp)
+        messages = [*map(topics.ADDRESSED, self._addressing.settle(self._encounters, self._now))]
         present = {track: self._encounters[track] for track in self._present()}
+        # Someone who is back under a new track left before that, not after.
+        absent = [one for track, one in self._encounters.items() if track not in present]
+        back = [one.track for one in absent if one.identified & self._known()]
+        messages += self._close(back, stamp, before_return=True)
         contents = {track: (one.belief.user, one.presence) for track, one in present.items()}
         user = self._scene.user or NAMES_ONLY
-        messages = []
-        if self._user_outlet.is_due([contents.get(user), self._scene.doubted], self._now):
+        if self._user_outlet.is_due([contents.get(user)], self._now):
             answer = present[user].user(stamp) if user in present else UserId(stamp)
-            messages.append(topics.USER(nameless(answer) if self._scene.doubted else answer))
+            messages.append(topics.USER(answer))
         if self._people_outlet.is_due(contents, self._now):
             everyone = tuple(one.user(stamp) for one in present.values())
             messages.append(topics.PEOPLE(People(stamp, everyone)))
         messages += [topics.EVENTS(event) for one in present.values() for event in one.news(stamp)]
         if messages:
             self._stamp = stamp
-        return messages
+        return [*messages, *map(topics.UTTERANCES, self._transcript.news())]
 
 
 def _has_passed(seconds: float, since: float, now: float) -> bool:
     # A stamp from far in the future must not keep anyone present until then.
     return not -_OUT_OF_ORDER < now - since <= seconds
-
-
-def _with_subject(event: DialogueEvent, user: UserId) -> DialogueEvent:
-    """Make an answer without a name about whatever was being asked."""
-    if event.first_name.strip() or event.last_name.strip():
-        return event
-    if event.kind not in ("confirmed", "rejected"):
-        if "last_name" in user.next_action:
-            return replace(event, first_name="", last_name=NO_ANSWER)
-        return replace(event, first_name=NO_ANSWER, last_name="")
-    if event.person_id:
-        return event
-    if user.next_action not in ("greet", "confirm"):
-        raise InputError(f"a {event.kind} event needs a name or a person_id")
-    return replace(event, person_id=user.hypotheses[0].person_id)
 
 
 def _is_about(event: DialogueEvent, person: Person) -> bool:

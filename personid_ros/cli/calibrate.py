@@ -1,7 +1,7 @@
 """Fit every layer's coefficients to your own people, and compare confidence features.
 
 The shipped coefficients serve most robots. To use your own, set the parameter `calibration`
-to the file for all nodes.
+to the file for all nodes. Active speaker detection is refitted only if --videos is given.
 
 Example:
   personid calibrate --faces photos/ --voices speech/ --output robot.json --report fit.html
@@ -28,12 +28,14 @@ def run(args: Namespace) -> int:
     from personid_ros.fusion.calibration import write_calibration
     from personid_ros.offline.calibration.comparison import compare
     from personid_ros.offline.calibration.fitting import Fitter
+    from personid_ros.offline.calibration.lips import fit_lips
     from personid_ros.offline.calibration.material import TAKES, Material
     from personid_ros.offline.report import Section, write_report
 
     if not args.output.parent.is_dir():
         raise InputError(f"{args.output}: its folder does not exist")
     troupe, calibration = None, {}
+    lips: dict[str, dict[str, float]] = {}
     sections: list[Section] = []
     for backend in ("neural", "classic") if args.both_backends else (args.backend,):
         options = arguments.options_from(Namespace(**vars(args) | {"backend": backend}))
@@ -43,6 +45,9 @@ def run(args: Namespace) -> int:
             raise InputError("face and voice must use the same kind of back end; give --backend")
         troupe = troupe or staging.troupe_from(args).for_fitting()
         fitter = Fitter(Material(studio, troupe, args.takes or TAKES), options, progress)
+        if args.videos and not lips:  # a mouth moves alike whichever back end has found it
+            lips = fit_lips(studio, staging.talkers_from(args), progress)
+        fitter.fit.evidence |= lips
         calibration[name] = fitter.run()
         write_calibration(args.output, calibration)
         table, charts = compare(fitter, name)

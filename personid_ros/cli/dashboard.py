@@ -10,11 +10,11 @@ from rich.table import Table
 from rich.text import Text
 
 from personid_ros import topics
-from personid_ros.cli.answers import in_words
+from personid_ros.cli.answers import in_words, utterance_in_words
 from personid_ros.cli.output import printable
 from personid_ros.graph.nodes import CORE
 from personid_ros.topics import Message, Topic
-from personid_ros.values import NBest, Person, Presence, UserId
+from personid_ros.values import NBest, Person, Presence, UserId, Utterance
 
 _GRID = (
     (topics.FACE_SINGLE, topics.FACE_SEQUENCE, topics.MULTIMODAL),
@@ -22,7 +22,8 @@ _GRID = (
 )
 _STYLES = {"known": "green", "unknown": "blue", "unsure": "yellow", "nobody": "default"}
 _STALE = 3.0  # seconds; `user` is published at least once a second
-_FIXED_LINES = 15
+_FIXED_LINES = 17
+_UTTERANCES = 2
 
 
 class Status(Protocol):
@@ -51,6 +52,7 @@ class Dashboard:
         self._present: tuple[UserId, ...] = ()
         self._lists: dict[tuple[Topic[Any], str], tuple[float, NBest]] = {}
         self._dialogue: deque[str] = deque(maxlen=4)
+        self._utterances: dict[str, Utterance] = {}
 
     def take(self, messages: Iterable[Message], now: float) -> None:
         """Note values that arrived at `now`."""
@@ -60,9 +62,15 @@ class Dashboard:
             elif topic is topics.PEOPLE:
                 self._present = value.people
             elif topic is topics.DIALOGUE:
-                self._dialogue.append(f"{value.kind} {value.name}".strip())
+                self._dialogue.append(f"{value.kind} {value.name or value.text}".strip())
+            elif topic is topics.UTTERANCES:
+                latest = sorted(
+                    (self._utterances | {value.id: value}).values(), key=lambda u: u.stamp
+                )
+                self._utterances = {one.id: one for one in latest[-_UTTERANCES:]}
             elif topic is topics.RESET and not value.tracks:
                 self._dialogue.clear()
+                self._utterances.clear()
             elif isinstance(value, NBest):
                 self._lists[topic, value.track] = now, value
         if now - self._heard_at > _STALE:
@@ -138,9 +146,12 @@ class Dashboard:
             + " off camera" * (not one.presence.face_track)
             for one in self._present
         ]
+        spoke = [*map(utterance_in_words, reversed(self._utterances.values())), "", ""]
         facts = {
             "enrolled": str(enrolled),
             "present": "; ".join(present) or "nobody",
+            "spoke last": spoke[0] or "nobody",
+            "before": spoke[1] or "nobody",
             "dialogue": "; ".join(reversed(self._dialogue)) or "none",
             "camera": _sensor(nodes.get("face_id"), topics.IMAGE.name),
             "microphone": _sensor(nodes.get("voice_id"), topics.AUDIO.name),

@@ -44,7 +44,7 @@ def enrol_regular(folder: Path, backend: str) -> dict[str, str]:
     # Its advice on folders of photos does not apply to one portrait.
     logging.getLogger(enroll_files.__module__).setLevel(logging.ERROR)
     enroll_files(store, [face, voice], REGULAR.name, [REGULAR.photo, recording])
-    _say("The scene is staged from two still portraits: it shows the graph, not its accuracy.")
+    _say("The scene is staged from two animated portraits: it shows the graph, not its accuracy.")
     _say(f"Enrolled {REGULAR.name} from a portrait and some synthetic speech.")
     _say(f"Starting {len(CORE)} ROS 2 nodes, with {face.backend} face and {voice.backend} voice.")
     return {

@@ -1,4 +1,4 @@
-"""Score every layer on staged visits, on a labelled bag, or on simulated dialogues.
+"""Score every layer on staged visits or a labelled bag, or score conversations or dialogues.
 
 Labels are a CSV file with the columns start, end and name: seconds from the start of the bag,
 and an enrolled name or `unknown`.
@@ -7,10 +7,12 @@ Example:
   personid evaluate --faces photos/ --voices speech/ --report scores.html
   personid evaluate --faces photos/ --voices speech/ --condition clean --keep suite/
   personid evaluate suite/bag --labels suite/labels.csv --store suite/people.db --strict
+  personid evaluate --videos talking/ --condition two listener/masked
   personid evaluate --dialogues
 """
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Collection
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
@@ -35,7 +37,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--dialogues", action="store_true", help="score the user model on simulated dialogues")
     add("--condition", nargs="+", metavar="NAME", help="which conditions to stage (default: all)")
-    add("--visits", type=staging.count, metavar="N", help="for each condition (default: 64)")
+    add(
+        "--visits",
+        type=staging.count,
+        metavar="N",
+        help="for each condition (default: 64; with --videos, one for each person)",
+    )
     add("--store-sizes", type=staging.count, nargs="+", default=[1, 2, 5, 25], metavar="N")
     add("--compare", action="store_true", help="also run the paper's method and two baselines")
     add("--cross-validate", action="store_true", help="refit on half the people, score the others")
@@ -48,8 +55,12 @@ def run(args: Namespace) -> int:
     from personid_ros.offline.evaluation import tables
     from personid_ros.offline.report import write_report
 
-    if sum(map(bool, (args.bag, args.dialogues, args.faces or args.voices))) != 1:
-        raise InputError("give one of: a bag with --labels, --faces with --voices, --dialogues")
+    if sum(map(bool, (args.bag, args.dialogues, args.videos, args.faces or args.voices))) != 1:
+        raise InputError(
+            "give one of: a bag with --labels, --faces with --voices, --videos, --dialogues"
+        )
+    if args.videos:
+        return _conversations(args)
     if args.dialogues:
         return _dialogues(args)
     results = _bag(args) if args.bag else _staged(args)
@@ -84,6 +95,38 @@ def _dialogues(args: Namespace) -> int:
     return 0
 
 
+def _conversations(args: Namespace) -> int:
+    from personid_ros.offline.evaluation import conversations
+    from personid_ros.offline.evaluation.figures import as_json
+    from personid_ros.offline.report import write_report
+
+    names, options = _conditions(args, conversations.SETTINGS), arguments.options_from(args)
+    studio, talkers = staging.studio_from(args, options), staging.talkers_from(args)
+    takes, folded = args.visits or len(talkers), args.cross_validate
+    outcomes = conversations.evaluate(
+        names, studio, talkers, options, takes, cross_validate=folded, progress=progress
+    )
+    if args.json:
+        for record in conversations.records(outcomes):
+            print_json({key: as_json(value) for key, value in record.items()})
+    else:
+        staging.print_tables(conversations.tables(outcomes))
+    if args.report:
+        write_report(args.report, "Conversations", conversations.tables(outcomes))
+    every = [one for found in outcomes.values() for one in found]
+    if args.strict and (failed := sum(one.user_misnamed or any(one.misnamed) for one in every)):
+        print_error(f"{failed} of {len(every)} conversations had a wrong name")
+        return 1
+    return 0
+
+
+def _conditions(args: Namespace, known: Collection[str]) -> list[str]:
+    for name in set(args.condition or ()) - set(known):
+        near = get_close_matches(name, known, 1) or known
+        raise InputError(f"there is no condition {name!r}; try {', '.join(near)}")
+    return list(args.condition or known)
+
+
 def _bag(args: Namespace) -> "Results":
     from personid_ros.offline.evaluation.answers import Result
     from personid_ros.offline.evaluation.bagged import score_bag
@@ -106,10 +149,7 @@ def _staged(args: Namespace) -> "Results":
     from personid_ros.offline.evaluation.campaign import Plan, evaluate
     from personid_ros.offline.staging.conditions import CONDITIONS
 
-    names = args.condition or list(CONDITIONS)
-    for name in set(names) - CONDITIONS.keys():
-        near = get_close_matches(name, CONDITIONS, 1) or CONDITIONS
-        raise InputError(f"there is no condition {name!r}; try {', '.join(near)}")
+    names = _conditions(args, CONDITIONS)
     options = arguments.options_from(args)
     studio, troupe = staging.studio_from(args, options), staging.troupe_from(args)
     if args.keep:

@@ -1,10 +1,12 @@
 """Run a bag through the whole chain, and print who the robot would believe it is talking to.
 
 It needs no ROS, and gives the same output every time. With --json, every message of
-/personid/user is printed; without it, each change of answer.
+/personid/user is printed; without it, each change of answer. --show people does the same for
+everyone present, and --show utterances prints each turn of speech with its speaker.
 
 Example:
   personid replay visits/ --report visits.html
+  personid replay visits/ --show utterances
   personid replay visits/ --live    # into a running `personid bringup camera:=none ...`
 """
 
@@ -14,11 +16,18 @@ from itertools import groupby
 
 from personid_ros import topics
 from personid_ros.cli import arguments
-from personid_ros.cli.answers import in_words, summarize
+from personid_ros.cli.answers import (
+    in_words,
+    summarize_present,
+    summarize_utterance,
+    utterance_in_words,
+)
 from personid_ros.cli.output import print_json, progress
 from personid_ros.errors import InputError
 from personid_ros.topics import Message
-from personid_ros.values import UserId
+from personid_ros.values import People, Utterance
+
+_SHOWN = {topic.name: topic for topic in (topics.USER, topics.PEOPLE, topics.UTTERANCES)}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     arguments.add_backend(parser)
     arguments.add_params_file(parser)
     arguments.add_json(parser)
+    parser.add_argument("--show", choices=_SHOWN, default="user", help="what to print")
     parser.add_argument(
         "--report", type=arguments.report_path, metavar="FILE.html", help="also write a timeline"
     )
@@ -52,25 +62,42 @@ def run(args: Namespace) -> int:
         published = play(trace.inputs(inputs) if args.report else inputs, args)
         if args.report:
             published = trace.outputs(published)
-        users = (value for topic, value in published if topic is topics.USER)
-        if args.json:
-            for user in users:
-                print_json({"t": round(user.stamp, 6), **summarize(user)})
+        values = (value for topic, value in published if topic is _SHOWN[args.show])
+        if args.show == "utterances":
+            _print_utterances(values, as_json=args.json)
+        elif args.show == "people":
+            _print_people(values, as_json=args.json, by_track=True)
         else:
-            _print_changes(users)
+            alone = (People(user.stamp, (user,)) for user in values)
+            _print_people(alone, as_json=args.json, by_track=False)
     if args.report:
         write_report(args.report, f"Replay of {args.bag.resolve().name}", trace.sections())
     return 0
 
 
-def _print_changes(users: Iterable[UserId]) -> None:
+def _print_people(answers: Iterable[People], *, as_json: bool, by_track: bool) -> None:
+    if as_json:
+        for person in (one for answer in answers for one in answer.people):
+            print_json({"t": round(person.stamp, 6), **summarize_present(person)})
+        return
     start, shown = None, None
-    for stamp, steps in groupby(users, lambda user: user.stamp):
-        *_, user = steps
+    for stamp, steps in groupby(answers, lambda answer: answer.stamp):
+        *_, answer = steps
         start = stamp if start is None else start
-        if (user.status, user.person_id) != shown:
-            shown = user.status, user.person_id
-            print(f"{stamp - start:8.2f} s  {in_words(user)}", flush=True)
+        tracks = [f"{one.presence.track}: " * by_track for one in answer.people]
+        if (state := (tracks, [(one.status, one.person_id) for one in answer.people])) != shown:
+            shown, words = state, map(str.__add__, tracks, map(in_words, answer.people))
+            print(f"{stamp - start:8.2f} s  {'; '.join(words) or 'nobody'}", flush=True)
+
+
+def _print_utterances(revisions: Iterable[Utterance], *, as_json: bool) -> None:
+    utterances = sorted({one.id: one for one in revisions}.values(), key=lambda one: one.stamp)
+    for one in utterances:
+        if as_json:
+            print_json({"t": round(one.stamp, 6), **summarize_utterance(one)})
+        else:
+            start, end = one.start - utterances[0].start, one.stamp - utterances[0].start
+            print(f"{start:8.2f} to {end:.2f} s  {utterance_in_words(one)}")
 
 
 def _check(args: Namespace) -> None:
@@ -95,6 +122,6 @@ def _live(inputs: Iterable[tuple[float, Message]], args: Namespace) -> Iterator[
     from personid_ros.offline.report.trace import TRACED
 
     with connect("replay", namespace=args.namespace, network=args.network) as client:
-        player = Player(client, TRACED if args.report else [topics.USER])
+        player = Player(client, TRACED if args.report else [_SHOWN[args.show]])
         messages = (message for _, message in then_silence(inputs, 0.5))
         yield from player.play(messages, linger=0.3)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from personid_ros.offline.evaluation.studio import Studio
     from personid_ros.offline.evaluation.troupe import Troupe
     from personid_ros.offline.report import Table
+    from personid_ros.offline.staging.clips import Talker
 
 
 def count(text: str) -> int:
@@ -30,7 +31,11 @@ def seed(text: str) -> int:
 def add_staging(parser: ArgumentParser) -> None:
     """Add the folders and files to stage from, and the arguments that both commands end with."""
     group = parser.add_argument_group("staging")
-    for name, kind in (("--faces", "photos"), ("--voices", "recordings")):
+    for name, kind in (
+        ("--faces", "photos"),
+        ("--voices", "recordings"),
+        ("--videos", "videos of them talking"),
+    ):
         about = f"folders with a sub-folder of {kind} for each person"
         group.add_argument(name, type=arguments.path, nargs="+", metavar="DIR", help=about)
     for name, metavar, about in (
@@ -53,8 +58,6 @@ def studio_from(args: Namespace, options: dict[str, Options]) -> "Studio":
     from personid_ros.offline.evaluation.studio import Studio
     from personid_ros.offline.staging.sounds import read_ambience
 
-    if not (args.faces and args.voices):
-        raise InputError("staging needs both --faces and --voices")
     return Studio(options, read_ambience(args.noise, args.room), args.seed)
 
 
@@ -64,8 +67,21 @@ def troupe_from(args: Namespace) -> "Troupe":
     from personid_ros.face.options import FaceOptions
     from personid_ros.offline.evaluation.troupe import read_troupe
 
+    if not (args.faces and args.voices):
+        raise InputError("staging needs both --faces and --voices")
     finder = load_face_encoder(FaceOptions())
     return read_troupe(args.faces, args.voices, args.background, finder, progress)
+
+
+def talkers_from(args: Namespace) -> "list[Talker]":
+    """Read the people in the videos, in the same way."""
+    from personid_ros.face.backends import load_face_encoder
+    from personid_ros.face.options import FaceOptions
+    from personid_ros.offline.staging.cast import people_in
+    from personid_ros.offline.staging.clips import read_talker
+
+    finder, folders = load_face_encoder(FaceOptions()), people_in(args.videos)
+    return [one for path in progress(folders, "Videos") if (one := read_talker(path, finder))]
 
 
 def print_tables(tables: Iterable["Table"]) -> None:

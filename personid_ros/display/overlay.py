@@ -7,19 +7,21 @@ import cv2
 import numpy as np
 
 from personid_ros.display.lettering import lettering
-from personid_ros.values import Pixels, UserId
+from personid_ros.values import Pixels, UserId, Utterance
 
 _WIDEST = 1280
-_LONGEST_NAME = 32
+_LONGEST_NAME, _LONGEST_TEXT = 32, 80
 _COLOURS = {"known": (90, 150, 25), "unknown": (200, 110, 45), "unsure": (10, 125, 200)}  # BGR
 _GREY = (110, 110, 110)
 
 
-def draw_beliefs(pixels: Pixels, people: Iterable[UserId], user: str = "") -> Pixels:
+def draw_beliefs(
+    pixels: Pixels, people: Iterable[UserId], user: str = "", utterance: Utterance | None = None
+) -> Pixels:
     """Return a copy of a frame, at most 1280 wide, with everyone's box, name and probability.
 
     `user` is the track of the user, whose box is bold. People who are heard but have no face in
-    view are listed at the top left.
+    view are listed at the top left. The speaker of `utterance` is marked with its certainty.
     """
     canvas = _canvas(pixels)
     height, width = canvas.shape[:2]
@@ -33,6 +35,8 @@ def draw_beliefs(pixels: Pixels, people: Iterable[UserId], user: str = "") -> Pi
             "speaking": presence.speaking,
             "hidden" if presence.face_track else "off camera": not presence.visible,
         }
+        if utterance and utterance.speaker.presence.track == presence.track:
+            states[f"spoke {utterance.certainty:.0%}"] = True
         state = " · ".join(word for word, holds in states.items() if holds)
         if not presence.face_track:
             _label(canvas, [*_caption(person), state], (0, listed), size, colour)
@@ -47,6 +51,8 @@ def draw_beliefs(pixels: Pixels, people: Iterable[UserId], user: str = "") -> Pi
         _label(canvas, _caption(person), (left, top - round(1.4 * size)), size, colour)
         if state:
             _label(canvas, [state], (left, bottom), size, colour)
+    if utterance and utterance.text:
+        _label(canvas, [utterance.text[:_LONGEST_TEXT]], (0, height), size, _GREY)
     return canvas
 
 

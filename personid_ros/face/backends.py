@@ -25,6 +25,10 @@ class FaceBackend(Encoder, Protocol):
     def clear_score(self) -> float:
         """The score that a face must reach to be believed at an unexpected angle."""
 
+    @property
+    def same_track(self) -> float:
+        """The similarity below which two samples, moments apart, are of different people."""
+
     def detect(self, pixels: Pixels) -> list[Detection]:
         """Find faces in an image whose sides are multiples of 32."""
 

@@ -99,8 +99,11 @@ class FaceId:
 
     def on_reset(self, reset: Reset) -> list[Message]:
         """End tracks, and drop their views."""
-        self._tracker.end(reset.tracks)
-        if not reset.tracks:
+        if reset.keep_faces and not reset.tracks:
+            self._tracker.review()
+        else:
+            self._tracker.end(reset.tracks)
+        if not (reset.tracks or reset.keep_faces):
             self._newest = None
             self._lags.clear()
         for track in reset.tracks or list(self._albums):

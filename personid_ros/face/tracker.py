@@ -67,6 +67,12 @@ class Tracker:
             self._tracks, self._scout, self._stamp = kept, Scout(self._orientation), float("-inf")
             self._sampler = FrameSampler(self._options.max_rate)
 
+    def review(self) -> None:
+        """Keep only the tracks in view, and embed each anew in the next frame."""
+        self._tracks = [track for track in self._tracks if track.seen == self._stamp]
+        for track in self._tracks:
+            track.review()
+
     def hurry(self, name: str) -> None:
         """Take the next few views of a track soon, because it is being enrolled."""
         for track in self._tracks:

@@ -8,6 +8,10 @@ from personid_ros.errors import InputError
 from personid_ros.fitted import CALIBRATION
 
 _FORMAT = 1
+# Likelihood ratios that are not a layer's: of two turns having one speaker, and of a mouth being
+# the speaker's rather than that of a listener who keeps still, or of one who moves it.
+SAME_SPEAKER, LIPS_OR_STILL, LIPS_OR_MOVING = "same speaker", "lips/still", "lips/moving"
+SOURCE_FACTORS = SAME_SPEAKER, LIPS_OR_STILL, LIPS_OR_MOVING
 
 
 @dataclass
@@ -28,7 +32,12 @@ Calibration = dict[str, Fit]  # by back end
 
 def load_calibration(path: str = "") -> Calibration:
     """The shipped numbers, replaced by those in `path` for the back ends that it covers."""
-    return read_calibration(CALIBRATION) | (read_calibration(Path(path)) if path else {})
+    shipped = read_calibration(CALIBRATION)
+    own = read_calibration(Path(path)) if path else {}
+    for backend in shipped.keys() & own.keys():
+        for name in SOURCE_FACTORS:  # a file from version 0.1.0 has none
+            own[backend].evidence.setdefault(name, shipped[backend].evidence[name])
+    return shipped | own
 
 
 def read_calibration(path: Path) -> Calibration:

@@ -77,9 +77,7 @@ class Matcher:
 
     def cleaned(self, vectors: Floats) -> Floats:
         """Take out the directions in which conditions move every template alike."""
-        if not len(self._nuisance):
-            return vectors
-        return np.asarray(vectors - (vectors @ self._nuisance.T) @ self._nuisance)
+        return without_nuisance(self._nuisance, vectors)
 
     def _shared(self, cosines: Floats) -> float:
         """What one camera, room or accent adds to everyone's score.
@@ -99,6 +97,13 @@ class Matcher:
         cosines = own @ probe
         nearest = np.argsort(cosines)[-self._neighbours :]
         return float(unit(np.exp(self._lean * cosines[nearest]) @ own[nearest]) @ probe)
+
+
+def without_nuisance(directions: Floats, vectors: Floats) -> Floats:
+    """Project these orthonormal directions out of the vectors."""
+    return (
+        np.asarray(vectors - (vectors @ directions.T) @ directions) if len(directions) else vectors
+    )
 
 
 def _above(shared: float, cosine: T) -> T:

@@ -1,173 +1,199 @@
-"""Fuses face and voice into one list for each person present."""
+"""The `multimodal_fusion` stage: who is present, who spoke each turn, and who the user is."""
 
 import math
-from collections import deque
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from personid_ros import topics
-from personid_ros.fusion import formulas
-from personid_ros.fusion.attention import choose_user
+from personid_ros.fusion.attention import Attention
+from personid_ros.fusion.av_offset import AvOffset
 from personid_ros.fusion.calibration import Calibration, load_calibration
-from personid_ros.fusion.doubt import Doubt
+from personid_ros.fusion.inference import Inference
 from personid_ros.fusion.layer import Layer
-from personid_ros.fusion.methods import PAPER_WINDOW
-from personid_ros.fusion.open_set import Population, evidence
+from personid_ros.fusion.open_set import Population
 from personid_ros.fusion.options import MultimodalOptions
-from personid_ros.fusion.room import Room
+from personid_ros.fusion.person_lists import PersonList
+from personid_ros.fusion.scene_state import SceneState, Speech
+from personid_ros.fusion.sources import read_lips
+from personid_ros.fusion.voice_expiry import spent_voices
 from personid_ros.topics import Message
 from personid_ros.values import (
-    LIST_LENGTH,
+    REVISED_FOR,
+    Attribution,
+    DialogueEvent,
     FaceTracks,
     Gallery,
     NBest,
-    Presence,
     Reset,
     RobotSpeech,
     Scene,
     Turn,
 )
 
-_NO_LIST = NBest(0.0, "")
-_NO_TURN = Turn(-math.inf, -math.inf)
-_REPEAT_LISTS = 1.0
 _REPEAT_SCENE = 0.2
-_SPEECH_LAPSES = 1.0  # an open turn is announced about four times a second
-
-
-@dataclass
-class _Published:
-    sources: tuple[NBest, NBest] = (_NO_LIST, _NO_LIST)
-    nbest: NBest = _NO_LIST
-    winners: deque[str] = field(default_factory=lambda: deque(maxlen=PAPER_WINDOW))
+_SPEECH_LAPSES = 1.0  # a turn under way is announced about four times a second
+_TURN_LAPSES = 3.0  # and comes in pieces of two seconds
+_LIST_WAIT = 0.5  # a turn's list takes one more hop than the turn, and may never come
+_MOST_WAITING = 3  # voice timeouts for which a talking robot keeps its listener present
 
 
 class MultimodalFusion:
-    """The stage behind `multimodal_fusion`."""
+    """Infers anew whenever a list, a turn or the set of faces changes."""
+
+    _now: float
 
     def __init__(self, options: MultimodalOptions, calibration: Calibration) -> None:
         """Start with nobody present or enrolled."""
         self._layer = Layer("multimodal", options.method, calibration)
-        self._room = Room(options.voice_timeout, absolute=self._layer.method.absolute)
-        self._robot_speaking = False
-        self._turn = _NO_TURN
-        self.on_reset(Reset(0.0))
+        self._calibration, self._timeout = calibration, options.voice_timeout
+        self.av_offset = AvOffset(options.av_offset)
+        self._population, self._robot_speaking = Population(), False
+        self._start()
 
     def on_gallery(self, gallery: Gallery) -> list[Message]:
         """Learn who has which templates."""
-        self._room.population = Population(gallery.people)
-        for published in self._published.values():
-            published.sources = (_NO_LIST, _NO_LIST)
+        self._population, self._stale = Population(gallery.people), True
         return []
 
     def on_list(self, nbest: NBest) -> list[Message]:
         """Take a track's latest sequence list, in place of its previous one."""
-        self._room.lists[nbest.track] = nbest
-        return self._update(nbest.stamp, rebind=True)
+        self._stale |= nbest != self._state.lists.get(nbest.track)
+        self._state.lists[nbest.track] = nbest
+        return self._update(nbest.stamp)
 
     def on_face_tracks(self, tracks: FaceTracks) -> list[Message]:
         """Take the faces of one frame."""
-        return self._update(tracks.stamp, rebind=self._room.see(tracks), always=True)
+        self._stale |= self._state.see(tracks)
+        return self._update(tracks.stamp, always=True)
 
     def on_turn(self, turn: Turn) -> list[Message]:
-        """Take a turn, or the news that one is under way."""
-        if turn.stamp >= self._turn.stamp:
-            self._turn = turn
-        if turn.track:
-            self._room.hear(turn)
-        elif self._layer.method.absolute:
-            self._doubt.overhear(turn)
-        heard = self._room.lists.get(turn.track, _NO_LIST)  # the turn's own list may be on its way
-        return self._update(turn.stamp, rebind=heard.stamp >= turn.stamp)
+        """Take a piece of a turn, or the news that one is under way."""
+        if not self._state.hear(turn):
+            return []
+        self._stale |= self._state.under_way is None
+        self._turn, self._turn_came = turn, max(self._now, turn.stamp)
+        return self._update(turn.stamp)
 
     def on_robot_speech(self, speech: RobotSpeech) -> list[Message]:
         """A listener off camera stays present while the robot talks."""
         self._robot_speaking = speech.speaking
         return []
 
+    def on_dialogue(self, event: DialogueEvent) -> list[Message]:
+        """Pin the user on `focus`. `user_model` reports a track that is nobody's."""
+        tracks = {"", *(t for one in self._scene.people for t in (one.track, one.voice_track))}
+        if event.kind.strip().lower() != "focus" or event.track.strip() not in tracks:
+            return []
+        self._attention.focus = event.track.strip()
+        return self._update(self._now) if self._scene.people else []
+
     def tick(self, now: float) -> list[Message]:
         """Let people leave, and say who is present even if no sensor does."""
         if self._robot_speaking:
             self._robot_spoke = now
-        silent = self._room.expire(now, self._robot_spoke)
-        due = now - self._scene.stamp >= _REPEAT_SCENE
-        return self._end(now, silent) + self._update(now, rebind=due, always=due)
+        ended = self._end_voices(now)
+        self._stale |= self._state.expire(now)
+        if not self._turn.finished and now - self._turn_came > _TURN_LAPSES:
+            ended += self.on_turn(Turn(self._turn.stamp, self._turn.stamp))
+        return ended + self._update(now, always=now - self._scene.stamp >= _REPEAT_SCENE)
 
     def on_reset(self, reset: Reset) -> list[Message]:
-        """Drop tracks, or everything."""
-        room = self._room
-        room.drop(list(reset.tracks) or [*room.faces, *room.voices, *room.lists])
+        """Drop tracks, or everything but the audio-visual offset, which is the robot's."""
+        self._drop(list(reset.tracks) or self._inference.voices)
         if not reset.tracks:
-            self._published: dict[str, _Published] = {}
-            self._scene = Scene(-math.inf)
-            self._turn, self._doubt = _NO_TURN, Doubt(room)
-            self._now = self._robot_spoke = -math.inf
+            self._start()
         return []
 
-    def _update(self, stamp: float, *, rebind: bool, always: bool = False) -> list[Message]:
+    def _start(self) -> None:
+        self._state, self._attention = SceneState(), Attention()
+        self._inference = Inference(self._state, self._population, self.av_offset)
+        self._stale, self._scene, self._turn = False, Scene(-math.inf), Turn(0.0, 0.0)
+        self._now = self._robot_spoke = self._turn_came = -math.inf
+        self._speaking = ""
+        self._lists: dict[str, PersonList] = {}
+
+    def _update(self, stamp: float, *, always: bool = False) -> list[Message]:
         now = self._now = max(self._now, stamp)
-        messages = self._end(now, self._room.rebind()) if rebind else []
-        people = self._room.people()
-        self._published = {p.track: self._published.get(p.track) or _Published() for p in people}
-        for person in people:
-            messages += self._list_for(person, now)
-        user = choose_user(people, self._room.last_spoke(), self._scene.user)
-        talking = not self._turn.finished and now - self._turn.stamp < _SPEECH_LAPSES
-        speaker = self._speaker(people, user) if talking else ""
-        present = tuple(replace(p, speaking=True) if p.track == speaker else p for p in people)
-        doubted = any(p.track == user and self._doubt.falls_on(p, now) for p in people)
-        if always or Scene(self._scene.stamp, present, user, doubted) != self._scene:
-            self._scene = Scene(stamp if always else now, present, user, doubted)
-            messages.append(topics.SCENE(self._scene))
-        return messages
+        state, turn = self._state, self._turn
+        lists, sources = [], []
+        scored = not turn.track or state.list_of(turn.track).stamp >= turn.stamp
+        if scored or now - self._turn_came > _LIST_WAIT:
+            offset = self.av_offset
+            for speech in state.speeches:
+                self._stale |= read_lips(speech, state, offset, self._calibration)
+            if self._stale:
+                self._inference, self._stale = Inference(state, self._population, offset), False
+                lists, sources = self._fuse(now), self._attribute(now)
+            if state.under_way:
+                read_lips(state.under_way, state, offset, self._calibration)
+                self._speaking, state.under_way = self._source_of(state.under_way).track, None
+        lists += filter(None, (one.repeat(now) for one in self._lists.values()))
+        scene = self._describe(stamp if always else None)
+        ended = self._end_voices(now) if sources else []
+        return [*map(topics.MULTIMODAL, lists), *scene, *map(topics.SOURCES, sources), *ended]
 
-    def _speaker(self, people: list[Presence], user: str) -> str:
-        """Until a turn has been scored, a moving mouth is the best guess, and then the user."""
-        movement = {p.track: self._room.faces[p.track].movement() for p in people if p.visible}
-        moving = [track for track, amount in movement.items() if amount]
-        return max(moving, key=movement.__getitem__, default=user)
+    def _fuse(self, now: float) -> list[NBest]:
+        people, list_of = self._inference.people(), self._state.list_of
+        self._lists = {
+            one.track: self._lists.get(one.track) or PersonList(self._layer, one.track)
+            for one in people
+        }
+        fused = (
+            self._lists[one.track].update(
+                now, list_of(one.face_track), list_of(one.voice_track), self._inference
+            )
+            for one in people
+        )
+        return list(filter(None, fused))
 
-    def _end(self, now: float, voices: list[str]) -> list[Message]:
-        self._room.drop(voices)
+    def _attribute(self, now: float) -> list[Attribution]:
+        """The source of each recent utterance, where that is news."""
+        news = []
+        for speech in self._state.speeches:
+            # Once a face that was there has been forgotten, the others would look too likely.
+            whole = speech.in_view.keys() <= self._state.faces.keys()
+            if not speech.published or (whole and now - speech.turn.stamp < REVISED_FOR):
+                source = self._source_of(speech)
+                if not speech.turn.finished:
+                    self._speaking = source.track
+                elif source != speech.published:
+                    speech.published = source
+                    news.append(source)
+        return news
+
+    def _source_of(self, speech: Speech) -> Attribution:
+        source = self._inference.attribution(speech)
+        self._attention.note(source.start, source.track, source.certainty)
+        return source
+
+    def _describe(self, stamp: float | None) -> list[Message]:
+        """The scene, if it has changed or a `stamp` asks for it."""
+        people = self._inference.people()
+        user = self._attention.choose(people, self._inference.enrolled)
+        talking = not self._turn.finished and self._now - self._turn_came < _SPEECH_LAPSES
+        present = tuple(
+            replace(one, speaking=True) if talking and one.track == self._speaking else one
+            for one in people
+        )
+        if stamp is None and Scene(self._scene.stamp, present, user) == self._scene:
+            return []
+        self._scene = Scene(self._now if stamp is None else stamp, present, user)
+        return [topics.SCENE(self._scene)]
+
+    def _end_voices(self, now: float) -> list[Message]:
+        waited_for = now - self._robot_spoke <= self._timeout
+        timeout = self._timeout * (_MOST_WAITING if waited_for else 1)
+        voices = spent_voices(self._state, self._inference, timeout, now)
+        self._drop(voices)
         return [topics.RESET(Reset(now, tuple(voices)))] if voices else []
 
-    def _list_for(self, person: Presence, now: float) -> list[Message]:
-        published, lists = self._published[person.track], self._room.lists
-        sources = lists.get(person.face_track, _NO_LIST), self._room.voice_list(person)
-        if sources == (_NO_LIST, _NO_LIST):
-            return []
-        if sources != published.sources:
-            published.sources = sources
-            published.nbest = self._fuse(now, person.track, *sources, published.winners)
-        elif now - published.nbest.stamp >= _REPEAT_LISTS:
-            published.nbest = replace(published.nbest, stamp=now)
-        else:
-            return []
-        return [topics.MULTIMODAL(published.nbest)]
-
-    def _fuse(
-        self, now: float, track: str, face: NBest, voice: NBest, winners: deque[str]
-    ) -> NBest:
-        population = self._room.population
-        blank = NBest(
-            now,
-            track,
-            enrolled=len(population),
-            revision=max(face.revision, voice.revision),
-            face_rest=face.face_rest,
-            voice_rest=voice.voice_rest,
-            backend="classic" if "classic" in (face.backend, voice.backend) else "neural",
-        )
-        if not self._layer.method.absolute:
-            scores = formulas.weighted_sum(
-                (self._layer.method.weight(one), {h.person_id: h.score for h in one.hypotheses})
-                for one in (face, voice)
-            )
-            winners.extend([max(scores, key=scores.__getitem__)] if scores else [])
-            return self._layer.ranked(blank, scores, winners)
-        best = sorted(population.join(face, voice), key=evidence, reverse=True)[:LIST_LENGTH]
-        total = population.log_likelihood(face, voice) + math.log(2 * max(len(population), 1))
-        hypotheses = tuple(replace(one, score=math.exp(evidence(one) - total)) for one in best)
-        return self._layer.judged(replace(blank, hypotheses=hypotheses))
+    def _drop(self, tracks: list[str]) -> None:
+        held = {*self._state.faces, *self._state.voices()} & set(tracks)
+        for voice, evidence in self._inference.sources.offset_evidence.items():
+            if voice in held:
+                self.av_offset.settle(evidence)
+        self._state.drop(tracks)
+        self._lists = {track: one for track, one in self._lists.items() if track not in tracks}
+        self._stale |= bool(held)
 
 
 def build(options: MultimodalOptions) -> MultimodalFusion:

@@ -1,13 +1,13 @@
 """From evidence to probabilities, when the person may be none of the enrolled."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from personid_ros.fusion.logit import log_sum
-from personid_ros.values import Hypothesis, NBest, Person
+from personid_ros.values import MODALITIES, Hypothesis, Modality, NBest, Person
 
 # The lists' confidences take half of all visitors to be strangers; `user_model` has its own prior.
+_CANDIDATES, _LEAST_ODDS = 3, 1e-3  # from each list, and against a stranger
 
 
 def evidence(hypothesis: Hypothesis) -> float:
@@ -40,51 +40,48 @@ class Population:
 
     def __init__(self, people: Iterable[Person] = ()) -> None:
         """Index `people`."""
-        self._kinds = {person.person_id: (person.has_face, person.has_voice) for person in people}
-        self._counts = Counter(self._kinds.values())
+        self._kinds = {
+            one.person_id: {"face": one.has_face, "voice": one.has_voice} for one in people
+        }
+        self._counts = {m: sum(kind[m] for kind in self._kinds.values()) for m in MODALITIES}
 
     def __len__(self) -> int:
         """How many people are enrolled."""
         return len(self._kinds)
 
-    def has_voice(self, person_id: str) -> bool:
-        """Whether this person's voice is enrolled."""
-        return self._kinds.get(person_id, (False, False))[1]
+    def __contains__(self, person_id: str) -> bool:
+        """Whether this person is enrolled."""
+        return person_id in self._kinds
 
-    def join(self, face: NBest, voice: NBest) -> list[Hypothesis]:
-        """Everyone in either list, with the evidence of both."""
-        faces = {hypothesis.person_id: hypothesis.face for hypothesis in face.hypotheses}
-        voices = {hypothesis.person_id: hypothesis.voice for hypothesis in voice.hypotheses}
-        return [
-            Hypothesis(
-                person,
-                0.0,
-                faces.get(person, face.face_rest * kind[0]),
-                voices.get(person, voice.voice_rest * kind[1]),
-            )
-            for person in faces | voices
-            if (kind := self._kinds.get(person))
-        ]
+    def has(self, person_id: str, modality: Modality) -> bool:
+        """Whether this enrolled person has a template of that kind."""
+        return self._kinds[person_id][modality]
 
-    def log_likelihood(self, face: NBest, voice: NBest) -> float:
-        """Of one person giving both lists, whoever they are, against a stranger doing so."""
-        if not self._kinds:
-            return 0.0
-        listed = self.join(face, voice)
-        unlisted = self._counts - Counter(self._kinds[one.person_id] for one in listed)
-        rest = [
-            math.log(count) + face.face_rest * has_face + voice.voice_rest * has_voice
-            for (has_face, has_voice), count in unlisted.items()
-        ]
-        size = len(self)
-        return log_sum([math.log(size), *map(evidence, listed), *rest]) - math.log(2 * size)
+    def candidates(self, lists: Iterable[NBest]) -> list[str]:
+        """The few people whom any list makes likely enough to be told from the rest."""
+        least = math.log(_LEAST_ODDS * max(len(self), 1))
+        likely = (
+            one.person_id
+            for nbest in lists
+            for one in nbest.hypotheses[:_CANDIDATES]
+            if evidence(one) > least and one.person_id in self
+        )
+        return list(dict.fromkeys(likely))
 
-    def stranger(self, face: NBest) -> float:
-        """The probability that a face is none of these people's."""
-        return math.exp(-self.log_likelihood(face, NBest(0.0, ""))) / 2
+    def log_prior(self, candidates: Sequence[str]) -> list[float]:
+        """For each candidate, for all the other enrolled people, and for a stranger."""
+        each, others = -math.log(max(len(self), 1)), len(self) - len(candidates)
+        rest = each + math.log(others) if others else -math.inf
+        return [one - math.log(2) for one in (*[each] * len(candidates), rest, 0.0)]
 
-    def agreement(self, face: NBest, voice: NBest) -> float:
-        """The evidence that the two lists are about one person rather than two."""
-        nothing = NBest(0.0, "")
-        apart = self.log_likelihood(face, nothing) + self.log_likelihood(nothing, voice)
-        return self.log_likelihood(face, voice) - apart
+    def evidence(self, nbest: NBest, modality: Modality, candidates: Sequence[str]) -> list[float]:
+        """The same columns' LLRs, from a list of one modality."""
+        rest = nbest.face_rest + nbest.voice_rest
+        listed = {h.person_id: evidence(h) for h in nbest.hypotheses if h.person_id in self}
+        own = [listed.pop(one, rest * self.has(one, modality)) for one in candidates]
+        others = len(self) - len(candidates)
+        compared = self._counts[modality] - sum(self.has(one, modality) for one in candidates)
+        unlisted = max(compared - len(listed), 0)
+        groups = (unlisted, rest), (others - len(listed) - unlisted, 0.0)
+        terms = [*listed.values(), *(math.log(size) + llr for size, llr in groups if size > 0)]
+        return [*own, log_sum(terms) - math.log(others) if others else 0.0, 0.0]

@@ -1,9 +1,12 @@
 """Parameters of the fusion layers."""
 
+import math
 from dataclasses import dataclass
 
 from personid_ros.fusion.methods import METHODS
 from personid_ros.parameter import Options, parameter
+
+LONGEST_AV_OFFSET = 1.0
 
 
 @dataclass(frozen=True)
@@ -38,4 +41,9 @@ class MultimodalOptions(LayerOptions):
 
     voice_timeout: float = parameter(
         10.0, "Seconds of silence after which someone off camera has left.", within=(1.0, 600.0)
+    )
+    av_offset: float = parameter(
+        math.nan,
+        "Seconds by which frames are stamped later than sound; `nan` estimates it.",
+        within=(-LONGEST_AV_OFFSET, LONGEST_AV_OFFSET),
     )

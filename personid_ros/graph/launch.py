@@ -196,4 +196,6 @@ def _process(
 
 def _changed(options: Options) -> dict[str, object]:
     defaults = asdict(type(options)())
-    return {key: value for key, value in asdict(options).items() if value != defaults[key]}
+    return {
+        key: value for key, value in asdict(options).items() if str(value) != str(defaults[key])
+    }

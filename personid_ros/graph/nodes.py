@@ -92,14 +92,14 @@ PEOPLE = NodeSpec(
     "personid_ros.nodes.people:PeopleNode",
     PeopleOptions,
     tuple(LEARNER_INPUTS),
-    (topics.GALLERY, topics.SAMPLE_REQUEST, topics.RESET),
+    (topics.GALLERY, topics.SAMPLE_REQUEST, topics.EVENTS, topics.RESET),
 )
 DEBUG_IMAGE = NodeSpec(
     "debug_image",
     "Draws the beliefs on the camera's frames, while someone subscribes.",
     "personid_ros.nodes.debug_image:DebugImageNode",
     Options,
-    (topics.IMAGE, topics.PEOPLE, topics.USER),
+    (topics.IMAGE, topics.PEOPLE, topics.USER, topics.UTTERANCES),
     (topics.DEBUG_IMAGE,),
 )
 ROS4HRI = NodeSpec(

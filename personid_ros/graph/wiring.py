@@ -80,7 +80,7 @@ VOICE_SEQUENCE = StageSpec(
 )
 MULTIMODAL_FUSION = StageSpec(
     "multimodal_fusion",
-    "Binds voices to faces, fuses their lists, and picks the user.",
+    "Infers who is present and who spoke each turn, and picks the user.",
     "personid_ros.fusion.multimodal:build",
     MultimodalOptions,
     {
@@ -89,9 +89,10 @@ MULTIMODAL_FUSION = StageSpec(
         topics.FACE_TRACKS: "on_face_tracks",
         topics.VOICE_TRACKS: "on_turn",
         topics.ROBOT_SPEAKING: "on_robot_speech",
+        topics.DIALOGUE: "on_dialogue",
         **_GALLERY,
     },
-    (topics.MULTIMODAL, topics.SCENE, topics.RESET),
+    (topics.MULTIMODAL, topics.SCENE, topics.SOURCES, topics.RESET),
     tick_period=0.25,
 )
 USER_MODEL = StageSpec(
@@ -102,17 +103,19 @@ USER_MODEL = StageSpec(
     {
         topics.MULTIMODAL: "on_list",
         topics.SCENE: "on_scene",
+        topics.VOICE_TRACKS: "on_turn",
+        topics.SOURCES: "on_attribution",
         topics.DIALOGUE: "on_dialogue",
         **_GALLERY,
     },
-    (topics.USER, topics.PEOPLE, topics.EVENTS, topics.RESET),
+    (topics.USER, topics.PEOPLE, topics.UTTERANCES, topics.ADDRESSED, topics.EVENTS, topics.RESET),
     tick_period=0.1,
 )
 # The learner in `people` writes to the store, so it is no stage, but it is wired like one.
 LEARNER_INPUTS: Mapping[Topic[Any], str] = {
-    topics.USER: "on_user",
     topics.PEOPLE: "on_people",
-    topics.DIALOGUE: "on_dialogue",
+    topics.UTTERANCES: "on_utterance",
+    topics.ADDRESSED: "on_dialogue",
     topics.SAMPLES: "on_samples",
     **_RESET,
 }

@@ -1,4 +1,4 @@
-"""Enrols the present user through the running graph."""
+"""Enrols someone who is present through the running graph."""
 
 from collections.abc import Callable, Collection
 
@@ -14,7 +14,7 @@ from personid_ros.values import MODALITIES, Modality, Person
 _PATIENCE = 10.0
 
 
-def enroll(
+def enroll(  # noqa: PLR0913
     client: Client,
     first_name: str,
     last_name: str = "",
@@ -22,13 +22,14 @@ def enroll(
     consent: Collection[Modality] = MODALITIES,
     typed: bool = True,
     timeout: float = 30.0,
+    track: str = "",
     advise: Callable[[str], object] = lambda _: None,
 ) -> Person:
     """Return the person, or raise `PersonIdError`. Ctrl-C cancels the enrolment.
 
-    `advise` gets sentences on what is still missing, whenever that changes.
+    `advise` gets a sentence on what is still missing, whenever that changes.
     """
-    goal = Enroll.Goal(first_name=first_name, last_name=last_name, typed=typed)
+    goal = Enroll.Goal(first_name=first_name, last_name=last_name, typed=typed, track=track)
     goal.face, goal.voice, goal.timeout = "face" in consent, "voice" in consent, float(timeout)
     action = ActionClient(client.node, Enroll, ENROLL)
     try:

@@ -68,17 +68,22 @@ class EnrollServer:
                 if enrollment.person:
                     self._announce()
                 goal.handle.execute(partial(_result, enrollment))
-            elif enrollment.advice != goal.advice:
-                goal.advice = enrollment.advice
-                sentences = " ".join(ADVICE[key] for key in goal.advice)
-                feedback = Enroll.Feedback(advice=list(goal.advice), message=sentences)
+            elif enrollment.advice[:1] not in ((), goal.advice):
+                goal.advice = enrollment.advice[:1]
+                sentence = ADVICE[enrollment.advice[0]]
+                feedback = Enroll.Feedback(advice=list(enrollment.advice), message=sentence)
                 goal.handle.publish_feedback(feedback)
 
     def _begin(self, handle: Any) -> None:
         request = handle.request
         consent = [modality for modality in MODALITIES if getattr(request, modality)]
         enrollment = Enrollment(
-            request.first_name, request.last_name, request.typed, consent, request.timeout
+            request.first_name,
+            request.last_name,
+            request.typed,
+            consent,
+            request.timeout,
+            request.track.strip(),
         )
         self._goals.append(_Goal(handle, enrollment))
         with self._node.surviving(ENROLL):
@@ -94,7 +99,9 @@ class EnrollServer:
 def _result(enrollment: Enrollment, handle: Any) -> Any:
     if enrollment.person:
         handle.succeed()
-        return Enroll.Result(success=True, person=to_message(enrollment.person))
+        return Enroll.Result(
+            success=True, message=enrollment.note, person=to_message(enrollment.person)
+        )
     if handle.is_cancel_requested:
         handle.canceled()
     else:

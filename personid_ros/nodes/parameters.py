@@ -8,7 +8,7 @@ from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescri
 from rclpy.exceptions import InvalidParameterTypeException, InvalidParameterValueException
 
 from personid_ros.errors import InputError
-from personid_ros.parameter import Options
+from personid_ros.parameter import Options, is_nan
 
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number like 1.0", str: "text"}
 
@@ -45,7 +45,9 @@ def _descriptor(field: Field[Any]) -> Any:
         descriptor.additional_constraints = f"One of: {', '.join(choices)}"
     if within := field.metadata["within"]:
         low, high = map(type(field.default), within)
-        if isinstance(field.default, float):
+        if is_nan(field.default):  # which ROS finds outside any range
+            descriptor.additional_constraints = f"From {low} to {high}, or nan"
+        elif isinstance(field.default, float):
             descriptor.floating_point_range = [FloatingPointRange(from_value=low, to_value=high)]
         else:
             descriptor.integer_range = [IntegerRange(from_value=low, to_value=high)]

@@ -19,6 +19,7 @@ from personid_ros.nodes.managed import ManagedNode
 from personid_ros.nodes.trust import Trust
 from personid_ros.nodes.wire import SERVICES
 from personid_ros.people import learning
+from personid_ros.people.removals import Removals
 from personid_ros.people.sealing import key_path
 from personid_ros.people.store import Store
 from personid_ros.topics import Message
@@ -36,14 +37,13 @@ class PeopleNode(ManagedNode):
         super().__init__(spec)
         self._enrollments = EnrollServer(self, self._announce)
         self._announced: int | None = None
-        self._enrolled: frozenset[str] = frozenset()
 
     def configure(self, options: PeopleOptions) -> None:
         """Open the store, and refuse one that cannot be read."""
         self._store = Store(options.store)
         owner = f"{os.geteuid()}@{socket.gethostname()}"
         self.health.facts.update(store=self._store.path.absolute(), owner=owner)
-        self._enrolled = frozenset(person.person_id for person in self._store.people())
+        self._removals = Removals(self._store)
 
     def activate(self) -> None:
         """Offer the services, and start following the graph."""
@@ -87,13 +87,13 @@ class PeopleNode(ManagedNode):
     def _announce(self) -> None:
         if (revision := self._store.revision()) == self._announced:
             return
-        enrolled = frozenset(person.person_id for person in self._store.people())
+        removed = self._removals.events(self.now())
         self.outputs[topics.GALLERY].publish(GalleryRevision(revision=revision))
-        if self._enrolled - enrolled:
-            # Someone was forgotten, and any node may hold their samples, ID or spoken name.
-            self.send([topics.RESET(Reset(self.now()))])
-        self._announced, self._enrolled = revision, enrolled
-        self.health.facts.update(enrolled=len(enrolled), revision=revision)
+        if removed:
+            # Any node may hold their samples, ID or spoken name.
+            self.send([topics.RESET(Reset(self.now())), *map(topics.EVENTS, removed)])
+        self._announced = revision
+        self.health.facts.update(enrolled=len(self._removals.enrolled), revision=revision)
 
     def _serve(self, work: Callable[[Any, Any], None], request: Any, reply: Any) -> Any:
         with self.surviving("service"):
@@ -113,7 +113,8 @@ class PeopleNode(ManagedNode):
         self._store.rename(request.person_id, request.first_name, request.last_name)
 
     def _merge_people(self, request: Any, _reply: Any) -> None:
-        self._store.merge(request.keep_id, request.merge_id)
+        kept = self._store.merge(request.keep_id, request.merge_id)
+        self._removals.note_merge(request.merge_id, kept)
 
     def _forget_person(self, request: Any, _reply: Any) -> None:
         self._store.forget(request.person_id)

@@ -49,7 +49,7 @@ class StageNode(ManagedNode):
                 SpeakingWatch(self, self._receive)
             else:
                 self.listen(topic, self._receive)
-        self.add_chore(self._report_fault)
+        self.add_chore(self._report_state)
         self.every(runner.spec.tick_period, lambda: self.send(runner.tick(self.now())))
         # The last word of a node that stops is that nobody is present.
         self.while_active.callback(lambda: self._receive(topics.RESET(Reset(self.now()))))
@@ -75,7 +75,9 @@ class StageNode(ManagedNode):
         assert self._runner  # noqa: S101 - the lifecycle configures before it activates
         return self._runner
 
-    def _report_fault(self) -> None:
+    def _report_state(self) -> None:
+        if offset := getattr(self._running().stage, "av_offset", None):
+            self.health.facts["av_offset (s)"] = str(offset)
         if fault := getattr(self._running().stage, "fault", ""):
             self.health.warn("stage", fault, log=False)
 

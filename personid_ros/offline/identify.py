@@ -6,15 +6,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from personid_ros import topics
 from personid_ros.errors import InputError
 from personid_ros.graph.pipeline import Pipeline
+from personid_ros.graph.wiring import MULTIMODAL_FUSION
 from personid_ros.media.files import kind_of, reading
 from personid_ros.media.images import read_photo
 from personid_ros.offline.replay import replay
 from personid_ros.topics import Message
 from personid_ros.values import Frame, Reset, UserId
+
+if TYPE_CHECKING:
+    from personid_ros.fusion.multimodal import MultimodalFusion
 
 _USER_BONUS = 0.1  # settles a tie between two silent faces
 
@@ -34,6 +39,7 @@ class Identifier:
             with reading(path):
                 raise InputError("not a photo, recording or video, going by its extension")
         self._pipeline.send(topics.RESET(Reset(self._now)))
+        cast("MultimodalFusion", self._pipeline.stages[MULTIMODAL_FUSION.name]).av_offset.forget()
         # Each file starts at the same phase of the ticks. A photo needs no time to pass.
         self._now = start = float(math.ceil(self._now))
         self._pipeline.advance(start)

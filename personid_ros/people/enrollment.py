@@ -9,7 +9,7 @@ from pathlib import Path
 
 from personid_ros.encoder import Encoder
 from personid_ros.errors import InputError
-from personid_ros.people.findings import EncoderFor, Finding
+from personid_ros.people.findings import EncoderFor, Finding, InMemory, Source
 from personid_ros.people.folders import media_in, owner
 from personid_ros.people.likeness import Means, limits_of, mean_of
 from personid_ros.people.names import name_key, new_encounter_id, split_name
@@ -47,7 +47,7 @@ def enroll_files(
     store: Store,
     encoders: Iterable[Encoder],
     name: str,
-    paths: Iterable[str | PathLike[str]],
+    paths: Iterable[str | PathLike[str] | InMemory],
     *,
     new: bool = False,
 ) -> Person:
@@ -59,7 +59,8 @@ def enroll_files(
             raise InputError(f"there is no {modality} encoder")
         return by_modality[modality]
 
-    outcome = Enroller(store, encoder_for, new=new).from_files(name, map(Path, paths))
+    sources = (one if isinstance(one, InMemory) else Path(one) for one in paths)
+    outcome = Enroller(store, encoder_for, new=new).from_files(name, sources)
     if not outcome.person:
         raise InputError("; ".join(outcome.errors))
     return outcome.person
@@ -103,9 +104,9 @@ class Enroller:
             person = self._store.add(first_name, last_name, [])
         return Outcome(person.name, "enrolled", person)
 
-    def from_files(self, name: str, paths: Iterable[Path]) -> Outcome:
+    def from_files(self, name: str, paths: Iterable[Source]) -> Outcome:
         """Enrol the person with this name or ID. One unreadable file fails the whole."""
-        files = (file for path in paths for file in media_in(path))
+        files = (file for path in paths for file in _files_of(path))
         return self.enroll(name, files)
 
     def from_folders(self, folders: Sequence[Path]) -> Iterator[Outcome]:
@@ -115,7 +116,7 @@ class Enroller:
             yield self.enroll(owner(folder), media_in(folder), names)
 
     def enroll(
-        self, name: str, files: Iterable[Path], company: Collection[str] | None = None
+        self, name: str, files: Iterable[Source], company: Collection[str] | None = None
     ) -> Outcome:
         """Enrol one person. In a batch, `company` has the `name_key` of everyone in it."""
         outcome = Outcome(name)
@@ -286,3 +287,7 @@ class Enroller:
             key = self._encoder_for(modality).key
             if len(templates := self._store.templates_of(person.person_id, key)):
                 means.put(person.person_id, templates)
+
+
+def _files_of(source: Source) -> Iterable[Source]:
+    return media_in(source) if isinstance(source, Path) else [source]

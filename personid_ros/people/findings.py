@@ -1,16 +1,18 @@
 """The faces and the speech that one file offers for enrolment."""
 
 import logging
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
+
+from numpy.typing import NDArray
 
 from personid_ros.encoder import Encoder
 from personid_ros.errors import InputError
 from personid_ros.media.files import Kind, kind_of, reading
-from personid_ros.values import MODALITIES, SAMPLE_RATE, Modality, Pixels, Sample
+from personid_ros.values import MODALITIES, SAMPLE_RATE, Floats, Modality, Pixels, Sample
 
 # Gives a modality's encoder, so that a model is loaded only if some file needs it.
 EncoderFor: TypeAlias = Callable[[Modality], Encoder]
@@ -33,10 +35,25 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
+class InMemory:
+    """A frame, or mono audio at `SAMPLE_RATE`, in place of a file."""
+
+    label: str
+    data: NDArray[Any]
+
+    def __str__(self) -> str:
+        """What messages call it."""
+        return self.label
+
+
+Source: TypeAlias = Path | InMemory
+
+
+@dataclass(frozen=True, eq=False)
 class Finding:
     """A sample from a file. `merit` is about 1 for a flawless one, and lower for a hard one."""
 
-    path: Path
+    path: Source
     sample: Sample
     merit: float
 
@@ -46,12 +63,15 @@ class NothingToLearnError(InputError):
 
 
 def findings_in(
-    path: Path, encoder_for: EncoderFor, consent: Collection[Modality]
+    path: Source, encoder_for: EncoderFor, consent: Collection[Modality]
 ) -> list[Finding]:
     """Return what a file offers in the modalities agreed to. Any `InputError` names the file."""
-    if (kind := kind_of(path)) is None:
+    if isinstance(path, InMemory):
+        kind: Kind | None = "photo" if path.data.ndim > 1 else "recording"
+    elif (kind := kind_of(path)) is None:
         with reading(path):
             raise InputError("its name is not that of a photo, a recording or a video")
+    assert kind  # noqa: S101 - refused above
     wanted = [modality for modality in _MODALITIES_OF[kind] if modality in consent]
     if not wanted:
         raise NothingToLearnError(f"{path}: no {_MODALITIES_OF[kind][0]} is to be kept")
@@ -59,7 +79,9 @@ def findings_in(
     found = [faces[0] for faces in views if len(faces) == 1]
     if 2 * len(found) < len(views):
         raise NothingToLearnError(f"{path}: it is a group {kind}, with more than one face")
-    if "voice" in wanted and (kind == "recording" or _has(path, "sound")):
+    if "voice" in wanted and (
+        kind == "recording" or (isinstance(path, Path) and _has(path, "sound"))
+    ):
         found += _speech(path, encoder_for)
     if not found:
         lacking = " or ".join("face" if modality == "face" else "speech" for modality in wanted)
@@ -67,11 +89,14 @@ def findings_in(
     return found
 
 
-def _views(path: Path, encoder_for: EncoderFor) -> Iterator[list[Finding]]:
+def _views(path: Source, encoder_for: EncoderFor) -> Iterator[list[Finding]]:
     from personid_ros.face.photo import faces_in
     from personid_ros.media.images import read_photo
 
-    pictures = [read_photo(path)] if kind_of(path) == "photo" else _stills(path)
+    if isinstance(path, InMemory):
+        pictures: Iterable[Pixels] = [path.data]
+    else:
+        pictures = [read_photo(path)] if kind_of(path) == "photo" else _stills(path)
     said = {0}
     for pixels in pictures:
         if faces := faces_in(encoder_for("face"), pixels, limit=2):
@@ -95,11 +120,12 @@ def _stills(path: Path) -> Iterator[Pixels]:
             yield frame.decode()
 
 
-def _speech(path: Path, encoder_for: EncoderFor) -> list[Finding]:
+def _speech(path: Source, encoder_for: EncoderFor) -> list[Finding]:
     from personid_ros.media.audio import read_recording
     from personid_ros.voice.recording import speech_in
 
-    sound, encoder = read_recording(path), encoder_for("voice")
+    sound: Floats = path.data if isinstance(path, InMemory) else read_recording(path)
+    encoder = encoder_for("voice")
     pieces = (
         Finding(path, piece, min(len(piece.data) / _GOOD_PIECE, 1.0))
         for start in range(0, len(sound), _SPEECH_WINDOW)

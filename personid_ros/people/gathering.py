@@ -1,11 +1,20 @@
 """Follows one person who is present, and gathers the samples that are surely theirs."""
 
 from collections.abc import Collection, Iterable
+from itertools import chain
 
 from personid_ros.people.selection import seconds_of, varied
 from personid_ros.people.store import ENROLLED_SAMPLES
 from personid_ros.topics import SAMPLE_REQUEST, Message
-from personid_ros.values import MODALITIES, Modality, Sample, SampleRequest, Samples, UserId
+from personid_ros.values import (
+    MODALITIES,
+    Modality,
+    Sample,
+    SampleRequest,
+    Samples,
+    UserId,
+    Utterance,
+)
 
 ADVICE = {
     "come_into_view": "Come into the camera's view.",
@@ -20,17 +29,23 @@ ADVICE = {
 _ENOUGH_FACES = 3
 _ENOUGH_SPEECH = 4.0
 _LEAST_SPEECH = 1.5
-SURELY_THEIRS = 0.9
+SURELY_THEIRS = 0.99
 _ASK_EVERY = 0.5
+_INTERRUPTS = 0.3  # seconds, within which someone else's speech may run into theirs
 
 
 class Gathering:
     """Stays with the person it began with, whoever becomes the user. It keeps nothing on disk."""
 
-    def __init__(self, belief: UserId, modalities: Collection[Modality]) -> None:
-        """Follow the person of `belief`, in these modalities only."""
+    def __init__(
+        self, belief: UserId, modalities: Collection[Modality], utterances: Iterable[Utterance]
+    ) -> None:
+        """Follow the person of `belief`, in these modalities only. `utterances` is a live view."""
         self.belief = belief
         self.modalities = modalities
+        self._utterances = utterances
+        self._spans_asked: set[tuple[float, float]] = set()
+        self._spans_held = self._spans_asked
         self._latest: dict[Modality, Samples] = {}
         self._asked = float("-inf")
 
@@ -53,26 +68,47 @@ class Gathering:
             return ""
         if modality == "face":
             return presence.face_track
-        return presence.voice_track if presence.voice_certainty >= SURELY_THEIRS else ""
+        return presence.voice_track if self._spans(SURELY_THEIRS) else ""
 
     def ask(self, now: float) -> list[Message]:
         """Ask for fresh samples, if it is time."""
         if now - self._asked < _ASK_EVERY:
             return []
         self._asked = now
-        tracks = filter(None, map(self.track, sorted(self.modalities)))
-        return [SAMPLE_REQUEST(SampleRequest(now, track)) for track in tracks]
+        self._spans_asked = self._spans(SURELY_THEIRS)
+        spans = {"face": (), "voice": tuple(chain(*sorted(self._spans_asked)))}
+        return [
+            SAMPLE_REQUEST(SampleRequest(now, track, spans[modality]))
+            for modality in sorted(self.modalities)
+            if (track := self.track(modality))
+        ]
 
     def take(self, samples: Samples) -> None:
         """Hold these samples in place of earlier ones, if they are this person's."""
         for modality in self.modalities:
             if samples.track and samples.track == self.track(modality):
                 self._latest[modality] = samples
+                if modality == "voice":
+                    self._spans_held = self._spans_asked
+
+    def is_waiting(self) -> bool:
+        """Whether a first answer has yet to come from a node that was asked."""
+        return any(self.track(one) and one not in self._latest for one in self.modalities)
+
+    def _spans(self, certainty: float) -> set[tuple[float, float]]:
+        """When they spoke, with at least this certainty."""
+        return {
+            (one.start, one.stamp)
+            for one in self._utterances
+            if one.speaker.presence.track == self.belief.presence.track
+            and one.certainty >= certainty
+        }
 
     def _samples(self, modality: Modality) -> Samples:
-        """Return the latest samples, provided that their track is still this person's."""
+        """Return the latest samples, provided that they are still surely this person's."""
+        revised = modality == "voice" and not self._spans_held <= self._spans(SURELY_THEIRS)
         latest = self._latest.get(modality)
-        return latest if latest and latest.track == self.track(modality) else Samples(0.0, "")
+        return latest if latest and self.track(modality) and not revised else Samples(0.0, "")
 
     def usable(self, modalities: Iterable[Modality] = MODALITIES) -> list[Sample]:
         """Return varied samples of each modality that has enough to know the person by."""
@@ -98,13 +134,18 @@ class Gathering:
     def _face_advice(self) -> str:
         if not self.track("face"):
             return "come_into_view"
-        faces = len(self.usable(["face"]))
-        advice = self._samples("face").advice
-        if not faces:
-            return advice or "face_the_camera"
-        return "" if faces >= _ENOUGH_FACES else advice or "turn_a_little"
+        if "face" not in self._latest or len(self.usable(["face"])) >= _ENOUGH_FACES:
+            return ""
+        return self._samples("face").advice or "turn_a_little"
 
     def _voice_advice(self) -> str:
-        if self.belief.presence.voice_track and not self.track("voice"):
-            return "speak_alone"
-        return "keep_talking" if seconds_of(self.usable(["voice"])) < _ENOUGH_SPEECH else ""
+        if seconds_of(self.usable(["voice"])) >= _ENOUGH_SPEECH or self.is_waiting():
+            return ""
+        theirs = self._spans(0.0)
+        interrupted = any(
+            other.start < end + _INTERRUPTS and start < other.stamp + _INTERRUPTS
+            for start, end in theirs - self._spans(SURELY_THEIRS)
+            for other in self._utterances
+            if (other.start, other.stamp) not in theirs
+        )
+        return "speak_alone" if interrupted else "keep_talking"

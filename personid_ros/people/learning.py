@@ -4,31 +4,38 @@ It is driven like a stage, and publishes only `SAMPLE_REQUEST`.
 """
 
 import logging
+from collections.abc import Collection
 from typing import NamedTuple
 
 from personid_ros.errors import InputError, PersonIdError
+from personid_ros.people.enrollee import NOBODY, AmbiguousError, Enrollees
 from personid_ros.people.gathering import ADVICE, Gathering
 from personid_ros.people.names import clean_name, name_key
 from personid_ros.people.store import Store
 from personid_ros.people.visit import Enrollment, Visit
 from personid_ros.topics import Message
-from personid_ros.user_history import UserHistory
 from personid_ros.values import (
     JUMP_BACK,
     Candidate,
     DialogueEvent,
+    Modality,
     People,
     Person,
     Reset,
     Samples,
     UserId,
+    Utterance,
 )
 
 TICK_PERIOD = 0.25
-NOBODY = "nobody is in view or talking"
 
 _SETTLING = 1.0
 _CONFIRMATION_LASTS = 3.0
+_UTTERANCES_KEPT = 32
+_NOT_LEARNED = {
+    "face": "I had no good view of your face, so I will know you by your voice only.",
+    "voice": "I heard too little that was surely you, so I will know you by your face only.",
+}
 
 _log = logging.getLogger(__name__)
 
@@ -47,42 +54,37 @@ class Learner:
         """Learn into `store`."""
         self._store = store
         self._present: dict[str, UserId] = {}
-        self._users = UserHistory()
+        self._utterances: dict[str, Utterance] = {}
+        self._enrollees = Enrollees()
+        self._choosing: tuple[Enrollment, float] | None = None
         self._visits: dict[str, Visit] = {}
         self._enrolling: tuple[Enrollment, _Lesson] | None = None
         self._confirming: tuple[str, _Lesson] | None = None
         self._now = 0.0
 
     def enroll(self, enrollment: Enrollment, now: float) -> list[Message]:
-        """Start on the present user. Watch `enrollment` for advice and for the outcome."""
-        user = self._present.get(self._users.latest)
+        """Start on whomever it means. Watch `enrollment` for advice and for the outcome."""
         try:
             clean_name(enrollment.first_name, enrollment.last_name)
-            if self._enrolling:
+            if self._enrolling or self._choosing:
                 enrollment.error = "another enrolment is under way"
-            elif not enrollment.consent:
-                visit = self._visit(user) if user else Visit(self._store)
-                enrollment.person = visit.enroll_name(enrollment, user)
-            elif user and (user.presence.face_track or user.presence.voice_track):
-                self._enrolling = enrollment, _Lesson(Gathering(user, enrollment.consent), now)
             else:
-                enrollment.error = NOBODY
+                self._choosing = enrollment, now
         except PersonIdError as error:
             enrollment.error = str(error)
         return self.tick(now)
 
     def cancel(self, reason: str = "the enrolment was cancelled") -> None:
         """End the enrolment that is under way, if any, and drop its samples."""
-        if self._enrolling:
-            self._enrolling[0].error = reason
-            self._enrolling = None
+        if pending := self._enrolling or self._choosing:
+            pending[0].error = reason
+            self._enrolling = self._choosing = None
 
-    def on_user(self, user: UserId) -> list[Message]:
-        """Note who the user is from now on."""
-        track = user.presence.track
-        if track:
-            self._present[track] = user
-        self._users.note(user.stamp, track)
+    def on_utterance(self, utterance: Utterance) -> list[Message]:
+        """Note who spoke when, or its revision."""
+        self._utterances[utterance.id] = utterance
+        for old in list(self._utterances)[:-_UTTERANCES_KEPT]:
+            del self._utterances[old]
         return []
 
     def on_people(self, people: People) -> list[Message]:
@@ -96,15 +98,15 @@ class Learner:
         for track in reset.tracks or list(self._present):
             self._present.pop(track, None)
         if not reset.tracks:
-            self._users.clear()
+            self._utterances.clear()
+            self._enrollees = Enrollees()
         self._follow("the encounter ended before the enrolment was complete")
         return []
 
     def on_dialogue(self, event: DialogueEvent) -> list[Message]:
-        """Learn from a confirmation, and take that back if a rejection follows."""
-        if event.kind == "end":
-            return self.on_reset(Reset(event.stamp))
-        user = self._present.get(self._users.at(event.stamp))
+        """Note who gave a name. Learn from a confirmation, and undo that after a rejection."""
+        self._enrollees.note(event)
+        user = self._present.get(event.track)
         if not user or event.kind not in ("confirmed", "rejected"):
             return []
         meant = [one.person_id for one in user.hypotheses if _is_about(event, one)]
@@ -117,7 +119,7 @@ class Learner:
                 self._visit(user).reject(person_id)
             else:
                 wanted = self._store.consent(person_id) - self._visit(user).learned
-                self._confirming = person_id, _Lesson(Gathering(user, wanted), self._now)
+                self._confirming = person_id, self._lesson(user, wanted)
                 return self._confirming[1].gathering.ask(self._now)
         except PersonIdError as error:
             _log.warning("nothing was learned from the dialogue: %s", error)
@@ -136,9 +138,41 @@ class Learner:
         if now < self._now - JUMP_BACK:
             self.on_reset(Reset(now))
         self._now = now
+        self._choose()
         self._step()
         lessons = [pending[1] for pending in (self._enrolling, self._confirming) if pending]
         return [request for lesson in lessons for request in lesson.gathering.ask(now)]
+
+    def _choose(self) -> None:
+        if not self._choosing:
+            return
+        (enrollment, asked), self._choosing = self._choosing, None
+        present = self._present.values()
+        try:
+            if not enrollment.consent:
+                enrollment.person = self._enroll_name(enrollment)
+                return
+            person = self._enrollees.choose(enrollment, present, self._now)
+            if not (person.presence.face_track or person.presence.voice_track):
+                raise InputError(NOBODY)
+            self._enrolling = enrollment, self._lesson(person, enrollment.consent)
+        except PersonIdError as error:
+            # The name may be on its way from the dialogue.
+            waits = self._now - asked < min(_SETTLING, enrollment.timeout)
+            if waits and isinstance(error, AmbiguousError):
+                self._choosing = enrollment, asked
+            else:
+                enrollment.error = str(error)
+
+    def _enroll_name(self, enrollment: Enrollment) -> Person:
+        """A name alone is tied to nobody's face, so it needs nobody to be present."""
+        if not (self._present or enrollment.track):
+            return Visit(self._store).enroll_name(enrollment, None)
+        person = self._enrollees.choose(enrollment, self._present.values(), self._now)
+        return self._visit(person).enroll_name(enrollment, person)
+
+    def _lesson(self, person: UserId, modalities: Collection[Modality]) -> _Lesson:
+        return _Lesson(Gathering(person, modalities, self._utterances.values()), self._now)
 
     def _visit(self, belief: UserId) -> Visit:
         return self._visits.setdefault(belief.presence.track, Visit(self._store))
@@ -182,10 +216,15 @@ class Learner:
         settled = belief.status != "unsure" or waited >= _SETTLING
         if waited < enrollment.timeout and (enrollment.advice or not settled):
             return None
+        if gathering.is_waiting() and waited < enrollment.timeout + _SETTLING:
+            return None
         if not (samples := gathering.usable()):
             advice = " ".join(ADVICE[key] for key in enrollment.advice)
             raise InputError(f"there was no good view of the face, nor enough speech. {advice}")
-        return visit.enroll(enrollment, samples, known)
+        person = visit.enroll(enrollment, samples, known)
+        lacking = set(gathering.modalities) - {sample.modality for sample in samples}
+        enrollment.note = " ".join(_NOT_LEARNED[modality] for modality in lacking)
+        return person
 
 
 def _is_about(event: DialogueEvent, candidate: Candidate) -> bool:

@@ -4,10 +4,15 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import compress
-from pathlib import Path
 
 from personid_ros.errors import InputError
-from personid_ros.people.findings import EncoderFor, Finding, NothingToLearnError, findings_in
+from personid_ros.people.findings import (
+    EncoderFor,
+    Finding,
+    NothingToLearnError,
+    Source,
+    findings_in,
+)
 from personid_ros.people.likeness import largest_group, limits_of, votes
 from personid_ros.values import MODALITIES, Modality
 
@@ -31,7 +36,7 @@ class Screening:
 
 
 def screen(
-    paths: Iterable[Path], encoder_for: EncoderFor, consent: Collection[Modality]
+    paths: Iterable[Source], encoder_for: EncoderFor, consent: Collection[Modality]
 ) -> Screening:
     """Read the files, and keep the face and the voice that most of them share."""
     screening = Screening()
@@ -53,7 +58,7 @@ def screen(
 
 def _keep_one_person(
     screening: Screening, findings: list[Finding], encoder_for: EncoderFor
-) -> set[Path]:
+) -> set[Source]:
     modality = findings[0].sample.modality
     limits, weights = limits_of(encoder_for(modality)), votes(findings)
     group = largest_group(findings, weights, limits)
@@ -71,7 +76,7 @@ def _keep_one_person(
                 f"{where} two people's {modality}s, and neither is clearly the main one"
             )
             return set()
-    others: dict[Path, float] = defaultdict(float)
+    others: dict[Source, float] = defaultdict(float)
     for finding, weight in compress(zip(findings, weights, strict=True), ~group):
         others[finding.path] += weight
     foreign = {path for path, share in others.items() if share > 0.5 and not alone}

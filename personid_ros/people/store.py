@@ -71,6 +71,20 @@ class Store:
         with self.database.reading() as connection:
             return rows.read_people(connection)
 
+    def first_samples(self) -> dict[str, int | None]:
+        """Return everyone's ID with that of their earliest sample, which outlives a merge."""
+        with self.database.reading() as connection:
+            query = """SELECT person_id, (SELECT min(sample_id) FROM samples s
+                WHERE s.person_id = p.person_id) FROM people p"""
+            return dict(connection.execute(query).fetchall())
+
+    def owner_of(self, sample_id: int | None) -> Person | None:
+        """Return whose sample this is, if it is still kept."""
+        with self.database.reading() as connection:
+            query = "SELECT person_id FROM samples WHERE sample_id = ?"
+            found = connection.execute(query, (sample_id,)).fetchone()
+            return rows.read_person(connection, found[0]) if found else None
+
     def count(self) -> int:
         """Return how many people are enrolled."""
         with self.database.reading() as connection:

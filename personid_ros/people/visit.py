@@ -20,11 +20,12 @@ _RESEMBLES = math.log(10)
 
 @dataclass
 class Enrollment(Named):
-    """One request to learn the present user, and how it is going.
+    """One request to learn someone who is present, and how it is going.
 
     `consent` names the modalities agreed to; none at all asks for enrolment by name alone.
     After `timeout` seconds it settles for the samples it has. `advice` holds keys of `ADVICE`.
-    When it is `done` it has a `person` who is on disk, or an `error` that names nobody.
+    When it is `done` it has a `person` who is on disk, or an `error` that names nobody. `note`
+    says what could not be learned of that person.
     """
 
     first_name: str
@@ -32,8 +33,10 @@ class Enrollment(Named):
     typed: bool = True
     consent: Collection[Modality] = MODALITIES
     timeout: float = 10.0
+    track: str = ""
     advice: tuple[str, ...] = field(default=(), init=False)
     person: Person | None = field(default=None, init=False)
+    note: str = field(default="", init=False)
     error: str = field(default="", init=False)
 
     @property

@@ -29,7 +29,6 @@ class ClassicVoices:
     backend = "classic"
     key = "gmm-ubm-1"
     same_setting = 0.05
-    same_track = 0.12
 
     def __init__(self) -> None:
         """Load the shipped background model."""

@@ -10,14 +10,16 @@ from personid_ros.voice.speech import BIN, Speech
 from personid_ros.voice.turns import SHORTEST, TurnFinder
 from personid_ros.voice.vetting import vetter_for
 
-_OPEN_MOUTH = slice(round(700 / BIN), round(2000 / BIN))  # loud when the jaw is down
+# The first formants, which are loud when the mouth is open.
+_OPEN_MOUTH = [round(hertz / BIN) for hertz in (700, 1200, 2000, 3500)]
+_SONES = 0.3  # Stevens's exponent, from power to loudness
 _VOWELS = slice(round(150 / BIN), round(1500 / BIN))  # above them, clatter has contrast too
 _TELEPHONE_EDGE = round(4200 / BIN)
 _NOISY = 0.4
 
 
 @dataclass(frozen=True)
-class Utterance:
+class Segment:
     """A piece of a turn, with no speaker yet, and its embedding if it is long enough."""
 
     turn: Turn
@@ -44,29 +46,36 @@ class Listener:
         self._vetter = vetter_for(encoder)
         self._finder = TurnFinder(gap=gap, vet=self._vetter.is_speech if self._vetter else None)
 
-    def hear(self, sound: Sound) -> list[Utterance]:
+    def hear(self, sound: Sound) -> list[Segment]:
         """Take the next stretch of audio."""
-        return [self._utterance(speech) for speech in self._finder.hear(sound)]
+        return [self._segment(speech) for speech in self._finder.hear(sound)]
 
-    def flush(self) -> list[Utterance]:
+    def flush(self) -> list[Segment]:
         """End the turn, because the audio has."""
-        return [self._utterance(speech) for speech in self._finder.flush()]
+        return [self._segment(speech) for speech in self._finder.flush()]
 
     def reset(self) -> None:
         """Forget all audio."""
         self._finder.reset()
 
-    def _utterance(self, speech: Speech) -> Utterance:
-        turn = Turn(speech.end, speech.start, finished=speech.finished, noisy=speech.noisy)
-        if speech.seconds < SHORTEST:
-            return Utterance(turn)
+    def _segment(self, speech: Speech) -> Segment:
+        turn = Turn(speech.end, speech.start, finished=speech.finished)
+        if not speech.seconds:
+            return Segment(turn)
+        spectra = speech.spectra()
+        turn = replace(turn, loudness=_loudness(spectra))
+        if speech.seconds < SHORTEST or speech.provisional:
+            return Segment(turn)
         vector = self.encoder.encode(speech.samples)
         if self._vetter and not self._vetter.is_voice(vector, faint=speech.faint):
-            return self._utterance(speech.withdrawn())
-        spectra = speech.spectra()
-        loudness = tuple((spectra[:, _OPEN_MOUTH].sum(axis=1) ** 0.3).tolist())
+            return self._segment(speech.withdrawn())
         sample = Sample("voice", speech.samples, self.encoder.key, vector)
-        return Utterance(replace(turn, loudness=loudness), sample, _quality(spectra))
+        return Segment(turn, sample, _quality(spectra))
+
+
+def _loudness(spectra: Floats) -> tuple[float, ...]:
+    bands = np.add.reduceat(spectra, _OPEN_MOUTH, axis=1)[:, :-1] ** _SONES
+    return tuple(bands.sum(axis=1).tolist())
 
 
 def _quality(spectra: Floats) -> dict[str, float]:

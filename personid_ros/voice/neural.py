@@ -21,7 +21,6 @@ class NeuralVoices:
     backend = "neural"
     key = "campplus-zh-en"
     same_setting = 0.1
-    same_track = 0.48
 
     def __init__(self, options: RuntimeOptions) -> None:
         """Load the model, or raise `ModelError`."""

@@ -8,22 +8,21 @@ import numpy as np
 
 from personid_ros.encoder import Encoder, unit
 from personid_ros.values import Floats, Sample, Turn
-from personid_ros.voice.listener import Utterance
+from personid_ros.voice.listener import Segment
 
 _AS_ONE = 6.0  # seconds
-_NOISE_COST = 0.55
 _HALF_RELIABLE = 1.0  # seconds of speech whose embedding is half voice and half accident
 
 
 @dataclass
 class _Piece:
-    utterance: Utterance
+    segment: Segment
     sample: Sample
     vector: Floats  # its own, or that of the pieces that it was embedded with
 
     @property
     def seconds(self) -> float:
-        return self.utterance.seconds
+        return self.segment.seconds
 
 
 class Speaker:
@@ -36,15 +35,16 @@ class Speaker:
         self._longest = longest
         self._pieces: deque[_Piece] = deque()
 
-    def add(self, utterance: Utterance, sample: Sample) -> None:
+    def add(self, segment: Segment, sample: Sample) -> None:
         """Append a piece of speech, and let the oldest go."""
-        self._pieces.append(_Piece(utterance, sample, sample.vector))
+        self.turn = segment.turn
+        self._pieces.append(_Piece(segment, sample, sample.vector))
         while self.seconds - self._pieces[0].seconds >= self._longest:
             self._pieces.popleft()
 
     def embed_as_one(self, encoder: Encoder) -> None:
         """In noise, the first few turns say much more together than their mean does."""
-        noisy = any(piece.utterance.noisy for piece in self._pieces)
+        noisy = any(piece.segment.noisy for piece in self._pieces)
         if noisy and len(self._pieces) > 1 and self.seconds <= _AS_ONE:
             vector = encoder.encode(np.concatenate([one.sample.data for one in self._pieces]))
             for piece in self._pieces:
@@ -65,25 +65,23 @@ class Speaker:
         """The pieces' mean quality, and `Short`, which falls from 1 to 0 as speech accumulates."""
         seconds = self.seconds
         mean = {
-            name: sum(one.utterance.quality[name] * one.seconds for one in self._pieces) / seconds
-            for name in self._pieces[0].utterance.quality
+            name: sum(one.segment.quality[name] * one.seconds for one in self._pieces) / seconds
+            for name in self._pieces[0].segment.quality
         }
         return mean | {"Short": 1 - _reliability(seconds)}
 
     @property
-    def samples(self) -> tuple[Sample, ...]:
-        """The pieces, longest first."""
-        return tuple(sorted((one.sample for one in self._pieces), key=lambda s: -len(s.data)))
+    def samples(self) -> list[tuple[Turn, Sample]]:
+        """The pieces, and when each was spoken."""
+        return [(piece.segment.turn, piece.sample) for piece in self._pieces]
 
-    def similarity(self, other: "Speaker", clean: Callable[[Floats], Floats]) -> float:
-        """The cosine that the two would have if both had spoken at length, in a quiet room."""
-        reliability = 1.0
-        for speaker in (self, other):
-            reliability *= _reliability(speaker.seconds) * (
-                1 - _NOISE_COST * speaker.quality["Noise"]
-            )
+    def compared(self, other: "Speaker", clean: Callable[[Floats], Floats]) -> dict[str, float]:
+        """The features that tell whether the two are one speaker: a cosine, and its reliability."""
         one, two = unit(clean(np.array([self.vector, other.vector])))
-        return float(one @ two / reliability**0.5)
+        mine, theirs = self.quality, other.quality
+        return {"Cosine": float(one @ two)} | {
+            name: (mine[name] + theirs[name]) / 2 for name in ("Short", "Noise")
+        }
 
 
 def _reliability(seconds: float) -> float:

@@ -14,7 +14,7 @@ BIN = SAMPLE_RATE / CHUNK
 
 @dataclass(frozen=True)
 class Speech:
-    """One without samples only says that someone speaks. `noisy` is as for a `Turn`.
+    """A `provisional` one is the speech so far of a piece that is still being spoken.
 
     The detector is not sure that a `faint` one is speech.
     """
@@ -23,8 +23,8 @@ class Speech:
     end: float
     finished: bool
     samples: Floats
-    noisy: bool
     faint: bool
+    provisional: bool = False
 
     @property
     def seconds(self) -> float:

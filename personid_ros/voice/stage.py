@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from personid_ros import topics
-from personid_ros.fusion.calibration import Calibration, load_calibration
+from personid_ros.fusion.calibration import SAME_SPEAKER, Calibration, load_calibration
 from personid_ros.fusion.layer import Layer
+from personid_ros.fusion.logit import log_odds
 from personid_ros.fusion.matcher import Matcher
 from personid_ros.topics import Message
 from personid_ros.track_names import TrackNames
@@ -17,13 +18,13 @@ from personid_ros.values import (
     NBest,
     Reset,
     RobotSpeech,
-    Sample,
     SampleRequest,
     Samples,
     Sound,
+    Turn,
 )
 from personid_ros.voice.backends import load_voice_encoder
-from personid_ros.voice.listener import Listener, Utterance
+from personid_ros.voice.listener import Listener, Segment
 from personid_ros.voice.options import VoiceOptions
 from personid_ros.voice.speaker import Speaker
 
@@ -33,8 +34,11 @@ _MOST_SPEAKERS = 8
 _ECHO = 0.3  # seconds for which the robot's voice rings on
 _AUDIO_STOPPED = 1.0
 _REPEAT = 1.0
-_BACKS, _LEANS, _RULES_OUT = 3.0, 0.5, -2.0  # evidence
-_IF_AGREED = 0.3  # of the similarity that one speaker needs otherwise
+# Log odds that speech is the last speaker's, from turn-taking alone: within a turn, and after one.
+_STAYS, _GOES_ON = 3.0, 0.0
+# A wrong join spoils a speaker's embedding, whereas fusion can join two tracks later.
+_JOINS_FROM = 1.0
+_SUREST = 7.0  # the fitting data cannot show rarer errors
 
 
 class VoiceId:
@@ -48,6 +52,7 @@ class VoiceId:
         self._matcher = Matcher(
             self.encoder, layer, calibration, neighbours=_NEIGHBOURS, lean=_LEAN
         )
+        self._same_speaker = calibration[self.encoder.backend].evidence.get(SAME_SPEAKER, {})
         self._names = TrackNames("v")
         self._speakers: list[Speaker] = []  # the latest last
         self._robot_from = self._robot_until = -math.inf
@@ -71,14 +76,20 @@ class VoiceId:
         self._robot_until = math.inf if speech.speaking else speech.stamp + _ECHO
         return []
 
-    def on_utterance(self, utterance: Utterance) -> list[Message]:
+    def on_segment(self, segment: Segment) -> list[Message]:
         """Add a piece of speech to its speaker's, and score it alone and with the rest."""
-        if utterance.sample is None:
-            return [topics.VOICE_TRACKS(utterance.turn)]
-        speaker, single = self._speaker_of(utterance, utterance.sample)
-        speaker.add(utterance, utterance.sample)
+        if segment.sample is None:
+            turn = replace(segment.turn, same_speaker=self._turn_taking(segment.turn))
+            return [topics.VOICE_TRACKS(turn)]
+        alone = Speaker("", self._longest)
+        alone.add(segment, segment.sample)
+        single, odds = self._rank(alone), self._same_speaker_odds(alone)
+        speaker = max(self._speakers, key=lambda one: odds[one.track], default=None)
+        if speaker is None or odds[speaker.track] < _JOINS_FROM:
+            speaker = Speaker(self._names.new(segment.turn.start), self._longest)
+        speaker.add(segment, segment.sample)
         speaker.embed_as_one(self.encoder)
-        speaker.turn = replace(utterance.turn, track=speaker.track)
+        speaker.turn = replace(segment.turn, track=speaker.track, same_speaker=odds)
         others = [other for other in self._speakers if other is not speaker]
         self._speakers = [*others, speaker][-_MOST_SPEAKERS:]
         self._repeated = speaker.turn.stamp
@@ -90,12 +101,19 @@ class VoiceId:
         return [topics.VOICE_TURN(self._rank(speaker)) for speaker in self._speakers]
 
     def on_sample_request(self, request: SampleRequest) -> list[Message]:
-        """Hand over a track's speech, if it is a voice's."""
-        return [
-            topics.SAMPLES(Samples(request.stamp, request.track, speaker.samples))
-            for speaker in self._speakers
-            if speaker.track == request.track
+        """Hand over a voice track's speech, or else any speech within the request's spans."""
+        owners = [speaker for speaker in self._speakers if speaker.track == request.track]
+        if not owners:
+            return []
+        spans = list(zip(request.spans[::2], request.spans[1::2], strict=False))
+        samples = [
+            sample
+            for speaker in (self._speakers if spans else owners)
+            for turn, sample in speaker.samples
+            if not spans or any(start < (turn.start + turn.stamp) / 2 < end for start, end in spans)
         ]
+        samples.sort(key=lambda sample: -len(sample.data))
+        return [topics.SAMPLES(Samples(request.stamp, request.track, tuple(samples)))]
 
     def tick(self, now: float) -> list[Message]:
         """End a turn that the audio broke off, and repeat the latest for restarted nodes."""
@@ -118,21 +136,21 @@ class VoiceId:
                 self._robot_until = min(self._robot_until, reset.stamp + _ECHO)
         return []
 
-    def _each(self, utterances: list[Utterance]) -> list[Message]:
-        return [message for one in utterances for message in self.on_utterance(one)]
+    def _each(self, segments: list[Segment]) -> list[Message]:
+        return [message for one in segments for message in self.on_segment(one)]
 
-    def _speaker_of(self, utterance: Utterance, sample: Sample) -> tuple[Speaker, NBest]:
-        alone = Speaker("", self._longest)
-        alone.add(utterance, sample)
-        alone.turn = utterance.turn
-        single = self._rank(alone)
-        alike = {one: alone.similarity(one, self._matcher.cleaned) for one in self._speakers}
-        for speaker in sorted(alike, key=alike.__getitem__)[-1:]:
-            earlier = self._rank(speaker)
-            needed = self.encoder.same_track * (_IF_AGREED if _agree(earlier, single) else 1.0)
-            if alike[speaker] >= needed and not _disagree(earlier, single):
-                return speaker, single
-        return Speaker(self._names.new(utterance.turn.start), self._longest), single
+    def _turn_taking(self, turn: Turn) -> dict[str, float]:
+        return {
+            last.track: _STAYS if turn.continues(last.turn) else _GOES_ON
+            for last in self._speakers[-1:]
+        }
+
+    def _same_speaker_odds(self, alone: Speaker) -> dict[str, float]:
+        prior, odds = self._turn_taking(alone.turn), {}
+        for other in self._speakers:
+            heard = log_odds(self._same_speaker, alone.compared(other, self._matcher.cleaned))
+            odds[other.track] = min(max(heard + prior.get(other.track, 0.0), -_SUREST), _SUREST)
+        return odds
 
     def _rank(self, speaker: Speaker) -> NBest:
         stamp = speaker.turn.stamp
@@ -140,24 +158,6 @@ class VoiceId:
 
     def _report(self, speaker: Speaker) -> list[Message]:
         return [topics.VOICE_TRACKS(speaker.turn), topics.VOICE_TURN(self._rank(speaker))]
-
-
-def _agree(one: NBest, other: NBest) -> bool:
-    """Whether both lists lean towards the same person."""
-    return any(
-        first.person_id == second.person_id and min(first.voice, second.voice) > _LEANS
-        for first, second in zip(one.hypotheses[:1], other.hypotheses[:1], strict=False)
-    )
-
-
-def _disagree(one: NBest, other: NBest) -> bool:
-    """Whether either list backs a person whom the other rules out."""
-    for sure, doubter in ((one, other), (other, one)):
-        if sure.hypotheses and (best := sure.hypotheses[0]).voice > _BACKS:
-            views = {hypothesis.person_id: hypothesis.voice for hypothesis in doubter.hypotheses}
-            if views.get(best.person_id, doubter.voice_rest) < _RULES_OUT:
-                return True
-    return False
 
 
 def build(options: VoiceOptions) -> VoiceId:

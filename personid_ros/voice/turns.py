@@ -1,5 +1,6 @@
 """Finds turns by voice activity, and cuts long ones into pieces."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 
@@ -38,7 +39,8 @@ class TurnFinder:
         """A turn ends after `gap` seconds without speech.
 
         `vet` says whether samples are speech. With it, a faint piece is not held back, so the
-        caller must vet each piece's samples too.
+        caller must vet each piece's samples too. With no limit on `longest`, a turn comes only
+        when it is whole, and no piece is provisional.
         """
         self._vet = vet
         self._activity = Activity()
@@ -107,9 +109,10 @@ class TurnFinder:
             if not self._vetted and self._vet(np.concatenate(self._chunks)):
                 self._vetted, self._trusted_until = True, self._time + _TRUSTED_FOR
         sure = self._vetted or (voiced and self._patience.sure)
-        if sure and len(self._chunks) % _ANNOUNCE_EVERY == 0:
+        if sure and self._longest < math.inf and len(self._chunks) % _ANNOUNCE_EVERY == 0:
             start = self._time - len(self._chunks) * _STEP
-            return [self._speech(start, self._time, chunk[:0], finished=False)]
+            so_far = np.concatenate(self._chunks)
+            return [Speech(start, self._time, False, so_far, faint=False, provisional=True)]  # noqa: FBT003
         return []
 
     def _cut(self, *, finished: bool) -> list[Speech]:
@@ -121,7 +124,8 @@ class TurnFinder:
         audible = self._in_piece >= (_WORTH_VETTING if self._vet else _AUDIBLE)
         samples = spoken.ravel() if audible else np.empty(0, np.float32)
         self._in_piece = 0.0
-        piece = self._speech(start, start + len(spoken) * _STEP, samples, finished=finished)
+        faint = not (self._vetted or self._patience.sure)
+        piece = Speech(start, start + len(spoken) * _STEP, finished, samples, faint)
         if not self._vet:
             return self._patience.release(piece)
         if self._vetted or piece.seconds >= SHORTEST:
@@ -129,11 +133,6 @@ class TurnFinder:
         if piece.faint:
             return []
         return [piece.withdrawn() if self._in_noise() else piece]
-
-    def _speech(self, start: float, end: float, samples: Floats, *, finished: bool) -> Speech:
-        noisy = self._in_noise() and (self._vetted or not self._vet)
-        faint = not (self._vetted or self._patience.sure)
-        return Speech(start, end, finished, samples, noisy, faint)
 
     def _in_noise(self) -> bool:
         return self._loudest < _CLEAR * self._floor

@@ -47,9 +47,9 @@ class Reception:
     def chance(self, person_id):
         return next(one.probability for one in self.user.hypotheses if one.person_id == person_id)
 
-    def scene(self, *people, stamp=None, doubted=False):
+    def scene(self, *people, stamp=None):
         self.now += 0.01
-        scene = Scene(stamp or self.now, people, people[0].track if people else "", doubted)
+        scene = Scene(stamp or self.now, people, people[0].track if people else "")
         return self.send(self.model.on_scene(scene))
 
     def looks_like(self, track="a", rest=-8.0, **evidence):

@@ -169,7 +169,8 @@ def test_the_evidence_fields_add_up_to_the_answer():
 @pytest.mark.parametrize(
     ("kind", "fields", "cause"),
     [
-        ("said", {"first_name": "Secret"}, "kind must be one of spoken"),
+        ("said", {"text": "Secret" * 400}, "over 2000 characters"),
+        ("sung", {"first_name": "Secret"}, "kind must be one of spoken"),
         ("spoken", {"first_name": "Secret" * 100}, "over 400 characters"),
         ("spoken", {"first_name": "Secret", "confidence": 87}, "must be 0 to 1"),
         ("spoken", {"first_name": "Secret", "confidence": math.nan}, "must be 0 to 1"),

@@ -17,23 +17,6 @@ def with_jane():
     return Reception().scene(face("a")).looks_like(jane=12)
 
 
-def test_a_doubted_user_has_no_name_but_is_still_known_among_those_present():
-    reception = with_jane().scene(face("a"), doubted=True)
-    user = reception.user
-    assert (user.status, user.person_id, user.name, user.next_action) == ("unsure", "", "", "none")
-    assert user.unknown_probability + sum(
-        one.probability for one in user.hypotheses
-    ) == pytest.approx(1, abs=1e-3)
-    assert reception.on(topics.PEOPLE)[-1].people[0].person_id == "jane"
-    assert reception.scene(face("a")).user.person_id == "jane"
-    assert reception.events == [("arrived", "a"), ("identified", "a")]
-
-
-def test_a_confirmation_settles_the_doubt():
-    reception = with_jane().scene(face("a"), doubted=True).says("confirmed", "Jane", "Miller")
-    assert reception.user.person_id == "jane"
-
-
 def test_an_empty_room_is_announced_once_a_second():
     users = Reception().wait(10).on(topics.USER)
     assert {user.status for user in users} == {"nobody"}
@@ -163,10 +146,10 @@ def test_a_names_only_encounter_ends_with_silence_or_an_arrival():
 
 
 def test_end_resets_the_graph_and_ignores_what_was_on_its_way():
-    reception = with_jane().says("end")
+    reception = Reception().scene(voice("a")).looks_like(jane=12).says("end")
     (reset,) = reception.on(topics.RESET)
     assert reset.tracks == ()
-    assert reception.looks_like(jane=12).scene(face("a")).user.status == "nobody"
+    assert reception.looks_like(jane=12).scene(voice("a")).user.status == "nobody"
     assert reception.events == [("arrived", "a"), ("identified", "a"), ("left", "a")]
     reception.says("confirmed", "Cher").send(reception.model.on_reset(reset))
     assert reception.wait(1).user.person_id == "cher"

@@ -8,13 +8,15 @@ from personid_ros import topics
 pytestmark = pytest.mark.usefixtures("neural")
 
 
-def test_a_silent_known_face_does_not_lend_its_name_to_a_voice(shared):
+def test_an_unknown_voice_is_someone_else_and_leaves_a_silent_known_face_the_user(shared):
     robot = Robot(shared)
     robot.play(robot.visit(4, [robot.figure(0)], [(5, 0.5, 2)]).messages())
-    assert robot.users(end=2) == {"p0"}
-    assert robot.users(3) == {"unknown"}
-    assert [one.person_id for one in robot.on(topics.PEOPLE)[-1].people].count("p0") == 1
-    assert len(robot.on(topics.PEOPLE)[-1].people) == 2
+    assert robot.users() == {"p0"}
+    assert [one.person_id or one.status for one in robot.on(topics.PEOPLE)[-1].people] == [
+        "p0",
+        "unknown",
+    ]
+    assert {one.speaker.status for one in robot.on(topics.UTTERANCES)} == {"unknown"}
 
 
 def test_agreement_on_identity_binds_a_voice_to_the_farther_still_face(shared):
@@ -44,7 +46,8 @@ def test_a_voice_ends_with_its_face_even_in_mid_turn(shared):
 def test_a_face_that_arrives_later_does_not_get_the_name_of_a_voice(shared):
     robot = Robot(shared)
     robot.play(robot.visit(6, [robot.figure(5, start=4)], [(0, 0.3, 2)]).messages())
-    assert (robot.users(3, 4), robot.users(4.1)) == ({"p0"}, {"unknown"})
+    seen, heard = robot.on(topics.PEOPLE)[-1].people
+    assert (seen.status, heard.person_id, heard.presence.face_track) == ("unknown", "p0", "")
 
 
 def test_someone_known_from_photos_does_not_become_a_stranger_by_speaking(shared):

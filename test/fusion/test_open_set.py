@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,28 +11,24 @@ from personid_ros.values import Hypothesis, NBest, Person
 
 evidences = st.floats(-10, 20)
 people = st.lists(
-    st.tuples(st.booleans(), st.booleans(), st.none() | evidences, st.none() | evidences),
+    st.tuples(st.booleans(), st.none() | evidences),
     min_size=1,
     max_size=8,
 )
 
 
-@given(people, evidences, evidences)
-def test_grouping_the_unlisted_equals_summing_over_everyone(people, face_rest, voice_rest):
-    persons, faces, voices, ratios = [], [], [], []
-    for index, (has_face, has_voice, face, voice) in enumerate(people):
-        persons.append(Person(f"p{index}", "A", has_face=has_face, has_voice=has_voice))
+@given(people, evidences, st.integers(0, 8))
+def test_grouping_the_others_equals_summing_over_everyone(people, rest, candidates):
+    persons, listed, ratios = [], [], []
+    for index, (has_face, face) in enumerate(people):
+        persons.append(Person(f"p{index}", "A", has_face=has_face))
         if has_face and face is not None:
-            faces.append(Hypothesis(f"p{index}", 0.0, face=face))
-        if has_voice and voice is not None:
-            voices.append(Hypothesis(f"p{index}", 0.0, voice=voice))
-        seen, heard = face_rest if face is None else face, voice_rest if voice is None else voice
-        ratios.append(math.exp(seen * has_face + heard * has_voice))
-    found = Population(persons).log_likelihood(
-        NBest(0, "f", tuple(faces), face_rest=face_rest),
-        NBest(0, "v", tuple(voices), voice_rest=voice_rest),
-    )
-    assert found == pytest.approx(math.log(0.5 + 0.5 * sum(ratios) / len(ratios)), abs=1e-9)
+            listed.append(Hypothesis(f"p{index}", 0.0, face=face))
+        ratios.append(math.exp((rest if face is None else face) * has_face))
+    population, chosen = Population(persons), [one.person_id for one in persons[:candidates]]
+    columns = population.evidence(NBest(0, "f", tuple(listed), face_rest=rest), "face", chosen)
+    total = np.exp(np.add(columns, population.log_prior(chosen))).sum()
+    assert total == pytest.approx(0.5 + 0.5 * sum(ratios) / len(ratios))
 
 
 def test_the_same_evidence_counts_for_less_in_a_larger_store():
@@ -48,7 +45,5 @@ def test_the_same_evidence_counts_for_less_in_a_larger_store():
 
 def test_a_missing_template_is_no_evidence_against_a_face():
     population = Population([Person("a", "A", has_face=True), Person("b", "B", has_voice=True)])
-    face = NBest(0, "f", (Hypothesis("a", 0.9, face=15.0),))
     voice = NBest(0, "v", (Hypothesis("b", 0.0, voice=-7.0),), voice_rest=-7.0)
-    assert population.join(face, voice)[0] == Hypothesis("a", 0.0, 15.0, 0.0)
-    assert population.agreement(face, voice) > 0
+    assert population.evidence(voice, "voice", ["a"]) == [0.0, -7.0, 0.0]

@@ -49,7 +49,7 @@ def test_the_inputs_have_the_public_layout():
         ("header", "std_msgs/Header"),
         *((name, "string") for name in ("kind", "first_name", "last_name")),
         ("confidence", "float"),
-        ("person_id", "string"),
+        *((name, "string") for name in ("person_id", "track", "text")),
     ]
 
 
@@ -60,7 +60,8 @@ def test_the_inputs_have_the_public_layout():
         values.People(2.5, (USER, values.UserId(1.0))),
         values.NBest(2.5, "f", (values.Hypothesis("p1", 0.1, -3.3, 7.7),), quality={"Size": 0.3}),
         values.FaceTracks(2.5, (values.FaceTrack("f", BOX, visible=False, mouth=0.1),)),
-        values.Turn(2.5, 1.1, "v", finished=False, loudness=(0.1, 0.2), noisy=True),
+        values.Turn(2.5, 1.1, "v", finished=False, loudness=(0.1, 0.2), same_speaker={"v0": 2.5}),
+        values.Utterance(2.5, 1.1, "u", USER, 0.9, "Zoë"),
         values.Scene(2.5, (PRESENCE,), "f"),
         values.Reset(2.5, ("f", "v")),
         values.DialogueEvent(2.5, "spoken", "Zoë", "", 0.5),

@@ -15,9 +15,6 @@ from personid_ros.offline.staging.visits import Visit
 from personid_ros.values import SAMPLE_RATE
 
 START, VISIT, GAP = 1000.0, 3.2, 0.5
-# This reader's chapters are no more alike than some strangers. As staged lips do not move, the
-# voice is taken for someone's off camera.
-UNLIKE_THEMSELVES = {"118": {"unsure", "unknown"}}
 
 
 def staged(order):
@@ -53,8 +50,4 @@ def test_visits_end_right_live_and_offline(visitors, tmp_path):
 
     answers = last_words(live, 24)
     assert last_words(offline, 24) == answers
-    for visitor, answer in zip(order, answers, strict=True):
-        if visitor.voice.name in UNLIKE_THEMSELVES:
-            assert answer in {visitor.name, *UNLIKE_THEMSELVES[visitor.voice.name]}
-        else:
-            assert answer == (visitor.name or "unknown")
+    assert answers == [visitor.name or "unknown" for visitor in order]

@@ -211,7 +211,8 @@ def test_every_parameter_is_described_and_numbers_have_a_range(robot):
         for each in described.descriptors:
             number = each.type in (Parameter.Type.INTEGER.value, Parameter.Type.DOUBLE.value)
             assert each.description
-            assert bool(each.integer_range or each.floating_point_range) == number
+            optional = "or nan" in each.additional_constraints
+            assert bool(each.integer_range or each.floating_point_range or optional) == number
 
 
 def test_the_lifecycle_stops_a_node_and_starts_it_with_new_parameters(robot, ada):
@@ -289,7 +290,7 @@ def test_the_probe_finds_sensors_and_a_reader_that_cannot_hear(robot, ada):
     robot.until_named("Ada")
     found = probe(robot.client, 0.1)
     assert (EYE, "image", False) in {(s.name, s.kind, s.reliable) for s in found.sensors}
-    assert {each.subscriber for each in found.mismatches} == {"user_model", "people"}
+    assert {each.subscriber for each in found.mismatches} == {"user_model", "multimodal_fusion"}
 
 
 def test_the_watch_feed_has_each_layer_and_the_names(robot, ada):

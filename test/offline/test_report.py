@@ -17,9 +17,10 @@ from personid_ros.values import (
     Frame,
     Hypothesis,
     NBest,
+    People,
     Presence,
-    Turn,
     UserId,
+    Utterance,
 )
 
 AWKWARD = '<b>O\'Neil</b> & "{{ 1 }}" 李'
@@ -48,7 +49,8 @@ def traced(stamps, **keywords):
         ranked = (Candidate("p1", AWKWARD, "", 0.995),)
         known = UserId(now, "known", "p1", AWKWARD, "", 0.995, 0.005, ranked, presence=PRESENCE)
         trace.note(topics.FACE_SINGLE(NBest(now, "f1", (Hypothesis("p1", 0.7),), 0.9)))
-        trace.note(topics.VOICE_TRACKS(Turn(now, stamps[0], "v1")))
+        trace.note(topics.UTTERANCES(Utterance(now, now - 0.5, "u1", known, 0.99, AWKWARD)))
+        trace.note(topics.PEOPLE(People(now, (known,))))
         trace.note(topics.USER(known))
     return trace.sections()
 
@@ -77,9 +79,10 @@ def test_control_characters_are_spelled_out(tmp_path):
 
 
 def test_the_timeline_has_a_lane_for_each_source_and_runs_on_when_time_jumps_back():
-    timeline, answers, dialogue = traced([100.0, 101.0, 102.0, 100.0, 101.0])
+    timeline, answers, utterances, dialogue = traced([100.0, 101.0, 102.0, 100.0, 101.0])
     names = [lane.name for lane in timeline.lanes]
-    assert names == ["answer", "user", "face/single", "turns", "dialogue"]
+    assert names == ["answer", "present", "utterances", "user", "face/single", "dialogue"]
+    assert utterances.rows == [["2.50", "3.00", AWKWARD, "f1", "99.0%", AWKWARD]]
     assert timeline.seconds == 3.0
     assert [row[:5] for row in answers.rows] == [["0.00", "3.00", "known", AWKWARD, "99.5%"]]
     assert [row[:3] for row in dialogue.rows] == [["3.00", "spoken", AWKWARD]]

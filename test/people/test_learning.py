@@ -5,11 +5,21 @@ from dataclasses import replace
 import pytest
 from made_up import face, speech
 
-from personid_ros.people.learning import NOBODY, TICK_PERIOD, Learner
+from personid_ros.people.enrollee import NOBODY
+from personid_ros.people.learning import TICK_PERIOD, Learner
 from personid_ros.people.rows import MOST_SAMPLES
 from personid_ros.people.store import Store
 from personid_ros.people.visit import ALREADY_KNOWN, Enrollment
-from personid_ros.values import Candidate, DialogueEvent, People, Presence, Reset, Samples, UserId
+from personid_ros.values import (
+    Candidate,
+    DialogueEvent,
+    People,
+    Presence,
+    Reset,
+    Samples,
+    UserId,
+    Utterance,
+)
 
 SEEN_AND_HEARD = Presence("f1", "f1", "v1", visible=True, voice_certainty=0.99)
 FACES = tuple(map(face, range(10, 15)))
@@ -24,7 +34,10 @@ class Script:
 
     def show(self, user, *others):
         self.learner.on_people(People(self.now, (user, *others)))
-        self.learner.on_user(replace(user, stamp=self.now))
+        self.user, presence = user, user.presence
+        if presence.voice_track:
+            spoken = Utterance(90.0, 85.0, presence.voice_track, user, presence.voice_certainty)
+            self.learner.on_utterance(spoken)
 
     def answer(self, requests):
         for request in requests:
@@ -43,7 +56,11 @@ class Script:
         return enrollment
 
     def say(self, kind, *name, **more):
-        self.answer(self.learner.on_dialogue(DialogueEvent(self.now, kind, *name, **more)))
+        event = DialogueEvent(self.now, kind, *name, **{"track": self.user.presence.track} | more)
+        if kind == "end":
+            self.learner.on_reset(Reset(self.now))
+        else:
+            self.answer(self.learner.on_dialogue(event))
         self.wait(4)
 
     def kept(self, person):
@@ -105,6 +122,7 @@ def test_only_the_modalities_agreed_to_are_asked_for_and_ever_learned(script):
 def test_advice_says_what_is_missing_until_it_is_there(script):
     script.offers = {"f1": Samples(0, "f1", FACES, "come_closer")}
     script.show(stranger(voice_certainty=0.5))
+    script.learner.on_utterance(Utterance(92.0, 90.1, "rival", UserId(0), 0.9))
     enrollment = script.enroll()
     assert enrollment.advice == ("come_closer", "speak_alone")
     script.offers = {"f1": Samples(0, "f1", FACES[:1] * 5), "v1": Samples(0, "v1", SPEECH[:1])}
@@ -312,9 +330,9 @@ def test_a_rejection_takes_back_what_a_confirmation_added(script, jane):
     assert script.kept(jane) == (1, 1)
 
 
-def test_a_late_confirmation_is_about_the_user_at_its_stamp(script, jane):
+def test_a_confirmation_is_about_its_track_whoever_the_user_is(script, jane):
     script.show(first := taken_for(jane, voice=0, voice_track=""))
-    event = DialogueEvent(script.now, "confirmed", "Jane")
+    event = DialogueEvent(script.now, "confirmed", "Jane", track="f1")
     script.wait(1)
     script.show(stranger(track="f2", face_track="f2"), first)
     script.answer(script.learner.on_dialogue(event))

@@ -1,5 +1,6 @@
 """Learning through all the real stages, on visits staged from real faces and voices."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -11,6 +12,7 @@ from personid_ros.graph.wiring import LEARNER_INPUTS
 from personid_ros.media.audio import read_sounds
 from personid_ros.media.video import read_frames
 from personid_ros.offline.staging.cast import read_faces, read_voice
+from personid_ros.offline.staging.jaw import talking
 from personid_ros.offline.staging.pictures import Camera, Figure, Look
 from personid_ros.offline.staging.sounds import Acoustics, read_ambience, recording
 from personid_ros.offline.staging.visits import Visit
@@ -86,6 +88,9 @@ class Robot:
             )
             for turn, (name, start) in enumerate(heard)
         ]
+        for index, (name, *_) in enumerate(seen):
+            own = [turn for turn, (who, _) in zip(turns, heard, strict=True) if who == name]
+            figures[index] = replace(figures[index], acting=talking(figures[index].portrait, own))
         audio = recording(turns, seconds, Acoustics(), read_ambience(), rng)
         start = self.now + 1
         messages = list(Visit(seconds, Camera(figures, Look(), rng), audio).messages(start))
@@ -167,12 +172,17 @@ def test_confirming_jane_teaches_only_if_it_is_jane(robot, visitor):
     assert (robot.kept(tom) == before[1]).all()
 
 
-def test_speech_is_not_learned_while_two_people_talk(robot):
-    play = robot.visit(7, alone("Tom"), [("Tom", 0.3), ("Ann", 3.0)])
+@pytest.mark.parametrize("heard", [[("Ann", 0.3), ("Ann", 3.0)], [("Tom", 0.3), ("Ann", 3.0)]])
+def test_a_voice_off_camera_is_not_learned_for_the_stranger_in_view(robot, heard):
+    play = robot.visit(7, alone("Tom"), heard)
     play(0, 1)
     enrollment = robot.enroll("Tom", timeout=5.5)
     play(1, 7)
-    assert not enrollment.person.has_voice
+    assert enrollment.person.has_voice == (heard[0][0] == "Tom") != ("face only" in enrollment.note)
+    assert robot.kept(enrollment.person)[1] <= 1
+    robot.restart()
+    robot.visit(5.5, [], [("Ann", 0.2), ("Ann", 2.8)])()
+    assert robot.user.status == ("unknown" if enrollment.person.has_voice else "unsure")
 
 
 def test_someone_filmed_while_talking_is_learned_by_face_and_voice(robot):

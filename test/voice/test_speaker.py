@@ -12,10 +12,10 @@ pytestmark = pytest.mark.usefixtures("neural")
 def vectors(shared, voice, acoustics):
     """Of a visit's turns: their mean, and what is scored."""
     apart, together = Speaker("", 12.0), Speaker("", 12.0)
-    for _, utterance in studio(shared).tape(acoustics, "alone", 9.0, [voice], 0):
-        if utterance.sample:
-            apart.add(utterance, utterance.sample)
-            together.add(utterance, utterance.sample)
+    for _, segment in studio(shared).tape(acoustics, "alone", 9.0, [voice], 0)[1]:
+        if segment.sample:
+            apart.add(segment, segment.sample)
+            together.add(segment, segment.sample)
             together.embed_as_one(studio(shared).listener.encoder)
     return np.array([apart.vector, together.vector])
 

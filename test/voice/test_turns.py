@@ -49,7 +49,7 @@ def test_a_gap_in_the_audio_ends_the_turn(shared):
 def test_a_piece_that_fills_up_in_a_pause_comes_at_once_and_the_turn_still_ends(shared):
     finder = TurnFinder(gap=0.9)
     samples = two_turns(shared)[: round(3.2 * SAMPLE_RATE)]
-    (piece,) = [one for one in finder.hear(Sound(0, samples)) if one.seconds]
+    (piece,) = [one for one in finder.hear(Sound(0, samples)) if not one.provisional]
     assert (piece.end, piece.finished) == (pytest.approx(2.5, abs=0.3), False)
     (rest,) = finder.hear(Sound(3.2, np.zeros(SAMPLE_RATE // 2, np.float32)))
     assert (rest.seconds, rest.finished) == (0, True)

@@ -38,7 +38,7 @@ def heard(shared, samples):
 def test_a_tune_that_fools_the_detector_is_neither_a_speaker_nor_enrolled(shared):
     assert detected(tune())
     assert not [
-        one for one in heard(shared, tune()) if one.sample or (one.turn.noisy and one.seconds)
+        one for one in heard(shared, tune()) if one.sample or (one.turn.finished and one.seconds)
     ]
     assert not speech_in(studio(shared).listener.encoder, tune())
 
@@ -56,13 +56,3 @@ def test_faint_words_that_the_detector_would_hold_back_are_heard(shared):
     ]
     vetted = np.mean([any(one.sample for one in heard(shared, tape)) for tape in tapes])
     assert vetted >= 0.85 > np.mean([bool(detected(tape)) for tape in tapes])
-
-
-@pytest.mark.parametrize(("snr", "noisy"), [(40, False), (5, True)])
-def test_a_turn_under_way_says_whether_it_is_in_noise(shared, snr, noisy):
-    rng = np.random.default_rng(0)
-    for voice in troupe(shared).voices:
-        turns = [(1, excerpt(voice.test, 1.7, rng))]
-        tape = recording(turns, 4, Acoustics(snr=(snr, snr)), studio(shared).ambience, rng)
-        under_way = [one.turn for one in heard(shared, tape) if not one.turn.finished]
-        assert any(turn.noisy for turn in under_way) == noisy

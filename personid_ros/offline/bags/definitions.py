@@ -6,19 +6,22 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 DIALOGUE_TYPE = "personid/msg/DialogueEvent"
+RELEASED_DIALOGUE_TYPE = "personid/msg/DialogueEvent010"  # its layout in version 0.1.0
 BOOL_TYPE = "std_msgs/msg/Bool"
 
 _HEADER = "std_msgs/Header header"
+_DIALOGUE = (
+    _HEADER,
+    "string kind",
+    "string first_name",
+    "string last_name",
+    "float32 confidence",
+    "string person_id",
+)
 _FIELDS = {
     "personid/msg/Audio": (_HEADER, "uint32 sample_rate", "uint8 channels", "int16[] samples"),
-    DIALOGUE_TYPE: (
-        _HEADER,
-        "string kind",
-        "string first_name",
-        "string last_name",
-        "float32 confidence",
-        "string person_id",
-    ),
+    RELEASED_DIALOGUE_TYPE: _DIALOGUE,
+    DIALOGUE_TYPE: (*_DIALOGUE, "string track", "string text"),
     "naoqi_bridge_msgs/msg/AudioBuffer": (
         _HEADER,
         "uint16 frequency",

@@ -18,7 +18,7 @@ from personid_ros.errors import InputError
 from personid_ros.graph.timeline import Timeline, place_event
 from personid_ros.media.messages import AudioDecoder, ImageDecoder, stamp_of
 from personid_ros.media.options import AudioOptions
-from personid_ros.offline.bags.definitions import typestore
+from personid_ros.offline.bags.definitions import DIALOGUE_TYPE, RELEASED_DIALOGUE_TYPE, typestore
 from personid_ros.offline.bags.parts import open_parts
 from personid_ros.offline.bags.selection import audio_info_for, select
 from personid_ros.offline.bags.storage import LARGEST_RECORD, Channel, Record, Storage, zstd
@@ -151,7 +151,8 @@ class _Converter:
         if topic is topics.DIALOGUE:
             said = message.kind, message.first_name, message.last_name, message.confidence
             stamp = place_event(stamp, now, self._frames.offset, self._sounds.offset)
-            return [topic(DialogueEvent(stamp, *said, message.person_id))]
+            added = getattr(message, "track", ""), getattr(message, "text", "")
+            return [topic(DialogueEvent(stamp, *said, message.person_id, *added))]
         if topic is topics.IMAGE:
             values = [topic(self._placed(frame, now)) for frame in self._images.decode(message)]
         else:
@@ -183,6 +184,9 @@ def _deserialize(record: Record) -> Any:
         data = record.data
         if data.startswith(_ZSTD_MAGIC):  # a serialised message starts with a zero
             data = zstd.ZstdDecompressor().decompress(data, LARGEST_RECORD)
+        if record.channel.type == DIALOGUE_TYPE:
+            with suppress(*_UNREADABLE):  # it refuses the longer message of today
+                return typestore().deserialize_cdr(data, RELEASED_DIALOGUE_TYPE)
         return typestore().deserialize_cdr(data, record.channel.type)
     except _UNREADABLE as error:
         raise InputError(f"it is damaged, or not a {record.channel.type}") from error

@@ -57,7 +57,9 @@ def _to_ros(message: Message, time: int, jpeg_quality: int | None) -> tuple[str,
         return AUDIO_TOPIC, _make("personid/msg/Audio", header, SAMPLE_RATE, 1, samples)
     if topic is topics.DIALOGUE:
         said = value.kind, value.first_name, value.last_name, value.confidence, value.person_id
-        return f"/personid/{topic.name}", _make(DIALOGUE_TYPE, header, *said)
+        return f"/personid/{topic.name}", _make(
+            DIALOGUE_TYPE, header, *said, value.track, value.text
+        )
     if topic is topics.ROBOT_SPEAKING:
         return f"/personid/{topic.name}", _make(BOOL_TYPE, value.speaking)
     if topic is not topics.IMAGE:

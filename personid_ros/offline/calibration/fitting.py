@@ -2,15 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import cast
 
-from personid_ros.fusion.calibration import Fit
+import numpy as np
+
+from personid_ros.fusion.calibration import (
+    LIPS_OR_MOVING,
+    LIPS_OR_STILL,
+    SAME_SPEAKER,
+    Fit,
+    load_calibration,
+)
 from personid_ros.fusion.layer import score_features
+from personid_ros.fusion.matcher import without_nuisance
 from personid_ros.fusion.methods import LAYERS, METHODS, PAPER_WINDOW
+from personid_ros.fusion.options import MultimodalOptions
 from personid_ros.graph import wiring
 from personid_ros.offline.calibration.material import Material, is_visitor
 from personid_ros.offline.calibration.nuisance import fit_nuisance
 from personid_ros.offline.calibration.regression import Row, fit_confidence, fit_evidence
+from personid_ros.offline.calibration.same_speaker import fit_same_speaker
 from personid_ros.offline.evaluation import trials
 from personid_ros.parameter import Options
 from personid_ros.progress import Progress, quietly
@@ -47,13 +59,18 @@ class Fitter:
     def __init__(
         self, material: Material, options: Mapping[str, Options], progress: Progress = quietly
     ) -> None:
-        """Start with nothing fitted."""
-        self.fit = Fit()
+        """Start with nothing fitted but the lips, which stills cannot teach."""
+        fusion = cast("MultimodalOptions", options[wiring.MULTIMODAL_FUSION.name])
+        known = load_calibration(fusion.calibration)[material.studio.tracker.encoder.backend]
+        lips = {name: known.evidence[name] for name in (LIPS_OR_STILL, LIPS_OR_MOVING)}
+        self.fit = Fit(evidence=lips)
         self._material, self._options, self._progress = material, options, progress
 
     def run(self, methods: Sequence[str] = tuple(METHODS)) -> Fit:
         """Fit the nuisance directions, the evidence, and each method's confidences."""
         self.fit.nuisance = fit_nuisance(self._material)
+        clean = partial(without_nuisance, np.array(self.fit.nuisance["voice"], np.float32))
+        self.fit.evidence[SAME_SPEAKER] = fit_same_speaker(self._material, clean)
         if "default" in methods:
             self._fit_evidence()
         for number, (layers, _) in SETS.items():

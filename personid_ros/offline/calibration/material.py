@@ -17,6 +17,7 @@ from personid_ros.offline.staging.cast import FaceSet, VoiceSet
 from personid_ros.offline.staging.pictures import Look
 from personid_ros.offline.staging.sounds import Acoustics
 from personid_ros.values import Sample
+from personid_ros.voice.listener import Segment
 
 TAKES = 3
 T = TypeVar("T")
@@ -70,10 +71,14 @@ class Material:
             )
             return [view.sample for sighting in film for view in sighting.views.values()]
         if isinstance(person, VoiceSet) and isinstance(setting, Acoustics) and len(person.test):
-            voice = replace(person, test=person.enrolled)
-            tape = self.studio.tape(setting, "alone", _TAPE_SECONDS, [voice], _SET_1)
-            return [utterance.sample for _, utterance in tape if utterance.sample]
+            return [one.sample for one in self.speech_of(person, setting) if one.sample]
         return []
+
+    def speech_of(self, voice: VoiceSet, sound: Acoustics) -> list[Segment]:
+        """Set 1's embedded pieces of one voice, in the order in which they were spoken."""
+        voice = replace(voice, test=voice.enrolled)
+        _, tape = self.studio.tape(sound, "alone", _TAPE_SECONDS, [voice], _SET_1)
+        return [segment for _, segment in tape if segment.sample]
 
     def trials(self, number: int, index: int, sizes: Sequence[int]) -> Iterator[Trial]:
         """Take `index` of set `number`, before stores that in turn hold the visitor and do not."""
@@ -83,7 +88,7 @@ class Material:
         look = _fitting(_in_turn(LOOKS, face.name, face_take + 3 * number), face)
         sound = _in_turn(SOUNDS, voice.name, voice_take + 3 * number)
         film = studio.film(look, "alone", _FILM_SECONDS, [face], number * _SET_1 + face_take)
-        tape = studio.tape(sound, "alone", _TAPE_SECONDS, [voice], number * _SET_1 + voice_take)
+        _, tape = studio.tape(sound, "alone", _TAPE_SECONDS, [voice], number * _SET_1 + voice_take)
         rng = np.random.default_rng([studio.seed, number, index])
         for count, size in enumerate(sizes):
             members = trials.members(self.troupe, [face], [voice], rng)

@@ -17,25 +17,41 @@ _LOOSENESS = 1000.0
 
 def fit_confidence(rows: Sequence[Row], terms: Sequence[str]) -> dict[str, float]:
     """Coefficients whose logistic is the probability that a row is true."""
-    return _fit(rows, terms, np.ones(len(rows)), 0.0)
+    return _fit(rows, terms, np.ones(len(rows)))
 
 
-def fit_evidence(rows: Sequence[Row], terms: Sequence[str]) -> dict[str, float]:
+def fit_evidence(
+    rows: Sequence[Row], terms: Sequence[str], match_prior: float = _MATCH_PRIOR
+) -> dict[str, float]:
     """Coefficients whose sum is a log likelihood ratio, however many rows are true."""
+    fitted = _fit(rows, terms, _balanced(rows, match_prior))
+    return fitted | {"1": round(fitted["1"] - math.log(match_prior / (1 - match_prior)), 3)}
+
+
+def fit_vanishing_evidence(rows: Sequence[Row], terms: Sequence[str]) -> dict[str, float]:
+    """The same with no constant, so that a cue whose terms are all zero says nothing."""
+    fitted = _fit(rows, terms, _balanced(rows, 0.5), constant=False)
+    return {term: fitted[term] for term in terms}
+
+
+def _balanced(rows: Sequence[Row], prior: float) -> np.typing.ArrayLike:
     matches = np.array([right for _, right in rows], bool)
-    weights = np.where(
-        matches, _MATCH_PRIOR / max(matches.sum(), 1), (1 - _MATCH_PRIOR) / max((~matches).sum(), 1)
-    )
-    return _fit(rows, terms, weights * len(rows), math.log(_MATCH_PRIOR / (1 - _MATCH_PRIOR)))
+    shares = prior / max(matches.sum(), 1), (1 - prior) / max((~matches).sum(), 1)
+    return np.where(matches, *shares) * len(rows)
 
 
 def _fit(
-    rows: Sequence[Row], terms: Sequence[str], weights: np.typing.ArrayLike, prior: float
+    rows: Sequence[Row],
+    terms: Sequence[str],
+    weights: np.typing.ArrayLike,
+    *,
+    constant: bool = True,
 ) -> dict[str, float]:
     labels = [right for _, right in rows]
     if len(set(labels)) < 2:
         raise InputError("there is too little to fit on: add people, photos or speech")
     table = [[term_value(term, features) for term in terms] for features, _ in rows]
-    model = LogisticRegression(C=_LOOSENESS, max_iter=1000, tol=1e-6).fit(table, labels, weights)
-    fitted = [model.intercept_[0] - prior, *model.coef_[0]]
+    model = LogisticRegression(C=_LOOSENESS, fit_intercept=constant, max_iter=1000, tol=1e-6)
+    model.fit(table, labels, weights)
+    fitted = [model.intercept_[0], *model.coef_[0]]
     return {term: round(float(x), 3) for term, x in zip(["1", *terms], fitted, strict=True)}

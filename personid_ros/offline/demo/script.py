@@ -7,6 +7,7 @@ import numpy as np
 from personid_ros.media.audio import NO_SAMPLES
 from personid_ros.offline.demo.cast import NEWCOMER, REGULAR, RETURN_LINES, Character
 from personid_ros.offline.demo.speech import synthesise
+from personid_ros.offline.staging.jaw import talking
 from personid_ros.offline.staging.pictures import Camera, Figure, Look
 from personid_ros.offline.staging.visits import Visit
 from personid_ros.values import SAMPLE_RATE, TRACK_MEMORY, UserId
@@ -34,13 +35,14 @@ class Act:
 
     def stage(self) -> Visit:
         """Make what the camera and the microphone get."""
-        figures, speech = [], NO_SAMPLES
+        figures, speech, samples = [], NO_SAMPLES, round(LONGEST_ACT * SAMPLE_RATE)
         if self.who:
-            places = self.place, self.place
-            figures.append(Figure(self.who.portrait(), self.size, 0.0, LONGEST_ACT, places))
-            speech = synthesise(self.who.voice, self.lines)
+            speech = np.resize(synthesise(self.who.voice, self.lines), samples)
+            portrait, places = self.who.portrait(), (self.place, self.place)
+            acting = talking(portrait, [(0.0, speech)])
+            figures.append(Figure(portrait, self.size, 0.0, LONGEST_ACT, places, acting=acting))
         rng = np.random.default_rng(0)
-        audio = np.resize(speech, round(LONGEST_ACT * SAMPLE_RATE))
+        audio = np.resize(speech, samples)
         audio += rng.normal(0, 0.001, len(audio))
         return Visit(LONGEST_ACT, Camera(figures, Look(), rng), audio)
 

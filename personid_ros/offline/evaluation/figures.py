@@ -95,5 +95,17 @@ def calibration_error(guesses: Sequence[tuple[float, bool]]) -> float | None:
     return gaps / len(guesses) if guesses else None
 
 
+def as_json(figure: object) -> object:
+    """A figure as a record holds it."""
+    if isinstance(figure, Rate):
+        return {"count": figure.count, "total": figure.total, "interval": figure.interval()}
+    return figure
+
+
+def as_cell(figure: object) -> str:
+    """A figure as a table shows it."""
+    return "-" if figure is None else f"{figure:.3f}" if isinstance(figure, float) else str(figure)
+
+
 def _mean(values: list[float]) -> float | None:
     return sum(values) / len(values) if values else None

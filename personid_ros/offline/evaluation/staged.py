@@ -51,8 +51,9 @@ def planned(
     """One take before a store of each size, once with the visitor in it and once without."""
     faces, voices = casting(troupe, condition, take)
     look, sound, plot = condition.look, condition.acoustics, condition.plot
-    film = studio.film(look, plot, condition.seconds, faces, take) if look else []
-    tape = studio.tape(sound, plot, condition.seconds, voices, take) if sound else []
+    turns, tape = studio.tape(sound, plot, condition.seconds, voices, take) if sound else ((), [])
+    turns = turns if condition.jaw else ()
+    film = studio.film(look, plot, condition.seconds, faces, take, turns) if look else []
     rng = np.random.default_rng([studio.seed, take])
     for size, enrolled in product(sizes, (True, False)):
         everyone = {

@@ -5,7 +5,7 @@ What they perceive does not depend on who is enrolled, so one take serves many s
 
 import hashlib
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
@@ -21,15 +21,18 @@ from personid_ros.graph.wiring import FACE_ID, VOICE_ID
 from personid_ros.media.images import read_photo
 from personid_ros.offline.staging import visits
 from personid_ros.offline.staging.cast import FaceSet, VoiceSet
+from personid_ros.offline.staging.clips import Talker
 from personid_ros.offline.staging.conditions import Plot
 from personid_ros.offline.staging.pictures import Look
-from personid_ros.offline.staging.sounds import Acoustics, Ambience
+from personid_ros.offline.staging.sounds import Acoustics, Ambience, recording
 from personid_ros.parameter import Options
-from personid_ros.values import SAMPLE_RATE, Floats, Sample
+from personid_ros.values import SAMPLE_RATE, Floats, Frame, Sample
 from personid_ros.voice.backends import load_voice_encoder
-from personid_ros.voice.listener import Listener, Utterance
+from personid_ros.voice.listener import Listener, Segment
 from personid_ros.voice.options import VoiceOptions
 from personid_ros.voice.recording import speech_in
+
+_CHUNK = 512  # samples, so that a turn's end is timed closely
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class _Remembering:
 
     def __init__(self, encoder: Encoder) -> None:
         self.modality, self.backend, self.key = encoder.modality, encoder.backend, encoder.key
-        self.same_setting, self.same_track = encoder.same_setting, encoder.same_track
+        self.same_setting = encoder.same_setting
         self.vectors: dict[bytes, Floats] = {}
         self._encoder = encoder
 
@@ -73,52 +76,77 @@ class Studio:
         self.tracker = Tracker(load_face_encoder(face), face)
         self.listener = Listener(_Remembering(load_voice_encoder(voice)), gap=voice.turn_gap)
         self.ambience, self.seed = ambience, seed
-        self.films: dict[Shot, list[Sighting]] = {}
-        self.tapes: dict[Shot, list[tuple[float, Utterance]]] = {}
+        self.films: dict[Hashable, list[Sighting]] = {}
+        self.tapes: dict[Hashable, list[tuple[float, Segment]]] = {}
         self.enrolments: dict[tuple[str, str], list[Sample]] = {}
 
-    def film(
-        self, look: Look, plot: Plot, seconds: float, faces: Sequence[FaceSet], number: int
-    ) -> list[Sighting]:
-        """What the tracker sees of a visit."""
-        shot = Shot(look, plot, seconds, tuple(face.name for face in faces), number)
-        if shot not in self.films:
-            camera = visits.film(look, plot, faces, seconds, shot.rng(self.seed))
-            sightings = map(self.tracker.see, visits.Visit(seconds, camera, None).frames())
-            self.films[shot] = [
+    def watch(self, key: Hashable, frames: Callable[[], Iterable[Frame]]) -> list[Sighting]:
+        """What the tracker sees in some frames, which are made only for a new `key`."""
+        if key not in self.films:
+            self.films[key] = [
                 replace(
                     one, views={t: replace(v, sample=_bare(v.sample)) for t, v in one.views.items()}
                 )
-                for one in sightings
+                for one in map(self.tracker.see, frames())
                 if one
             ]
             self.tracker.end()
-        return self.films[shot]
+        return self.films[key]
+
+    def listen(self, key: Hashable, audio: Callable[[], Floats]) -> list[tuple[float, Segment]]:
+        """What the listener hears in some audio, and when."""
+        if key not in self.tapes:
+            tape = [
+                (chunk.stamp + len(chunk.samples) / SAMPLE_RATE, one)
+                for chunk in visits.Visit(0.0, None, audio()).sounds(size=_CHUNK)
+                for one in self.listener.hear(chunk)
+            ]
+            self.tapes[key] = _lightened(tape)
+            self.listener.reset()
+        return self.tapes[key]
+
+    def film(
+        self,
+        look: Look,
+        plot: Plot,
+        seconds: float,
+        faces: Sequence[FaceSet],
+        number: int,
+        turns: visits.Turns = (),
+    ) -> list[Sighting]:
+        """What the tracker sees of a visit, in which the visitor's jaw moves with `turns`."""
+        shot = Shot(look, plot, seconds, tuple(face.name for face in faces), number)
+
+        def frames() -> Iterable[Frame]:
+            camera = visits.film(look, plot, faces, seconds, shot.rng(self.seed), turns)
+            return visits.Visit(seconds, camera, None).frames()
+
+        return self.watch((shot, *(zlib.crc32(speech.tobytes()) for _, speech in turns)), frames)
 
     def tape(
         self, sound: Acoustics, plot: Plot, seconds: float, voices: Sequence[VoiceSet], number: int
-    ) -> list[tuple[float, Utterance]]:
-        """What the listener hears of a visit, and when."""
+    ) -> tuple[visits.Turns, list[tuple[float, Segment]]]:
+        """What is said in a visit, and what the listener hears of it."""
         plot = "swap" if plot == "swap" else "alone"  # no other plot changes who speaks
         voices = voices[: 1 + (plot == "swap")]
         shot = Shot(sound, plot, seconds, tuple(voice.name for voice in voices), number)
-        if shot not in self.tapes:
-            audio = visits.record(sound, plot, voices, seconds, self.ambience, shot.rng(self.seed))
-            tape = [
-                (chunk.stamp + len(chunk.samples) / SAMPLE_RATE, one)
-                for chunk in visits.Visit(seconds, None, audio).sounds()
-                for one in self.listener.hear(chunk)
-            ]
-            self.tapes[shot] = _lightened(tape)
-            self.listener.reset()
-        return self.tapes[shot]
+        rng = shot.rng(self.seed)
+        turns = visits.turns_of(sound, plot, voices, seconds, rng)
+        return turns, self.listen(
+            shot, lambda: recording(turns, seconds, sound, self.ambience, rng)
+        )
 
-    def enrolment(self, person: FaceSet | VoiceSet) -> list[Sample]:
+    def enrolment(self, person: FaceSet | VoiceSet | Talker) -> list[Sample]:
         """The samples that enrolling from the person's files gives."""
         key = type(person).__name__, person.name
         if key not in self.enrolments:
             if isinstance(person, VoiceSet):
                 self.enrolments[key] = speech_in(self.listener.encoder, person.enrolled)
+            elif isinstance(person, Talker):
+                faces = [
+                    one.sample for one in faces_in(self.tracker.encoder, person.photo, limit=1)
+                ]
+                self.enrolments[key] = faces + speech_in(self.listener.encoder, person.enrolled)
             else:
                 self.enrolments[key] = [
                     face.sample
@@ -128,7 +156,7 @@ class Studio:
         return self.enrolments[key]
 
 
-def _lightened(tape: list[tuple[float, Utterance]]) -> list[tuple[float, Utterance]]:
+def _lightened(tape: list[tuple[float, Segment]]) -> list[tuple[float, Segment]]:
     """Only speech in noise is embedded again, so the rest need not take memory."""
     if any(one.noisy for _, one in tape):
         return tape

@@ -5,7 +5,14 @@ from dataclasses import fields
 from typing import Any
 
 from personid_ros.offline.evaluation.answers import LAYERS, Result, Results
-from personid_ros.offline.evaluation.figures import Figures, Rate, figures, guesses_of, reliability
+from personid_ros.offline.evaluation.figures import (
+    Figures,
+    as_cell,
+    as_json,
+    figures,
+    guesses_of,
+    reliability,
+)
 from personid_ros.offline.report import Chart, Section, Table
 from personid_ros.offline.roc import roc
 
@@ -27,13 +34,8 @@ _HEADER = (
 def records(results: Results) -> Iterator[dict[str, Any]]:
     """One record for each method, condition and layer, and for each store size."""
     for method, condition, store, layer, found in _rows(results):
-        values = {field.name: getattr(found, field.name) for field in fields(found)}
-        yield {"method": method, "condition": condition, "store": store, "layer": layer} | {
-            name: {"count": x.count, "total": x.total, "interval": x.interval()}
-            if isinstance(x, Rate)
-            else x
-            for name, x in values.items()
-        }
+        values = {field.name: as_json(getattr(found, field.name)) for field in fields(found)}
+        yield {"method": method, "condition": condition, "store": store, "layer": layer} | values
 
 
 def tables(results: Results) -> list[Table]:
@@ -97,5 +99,4 @@ def _rows(results: Results) -> Iterator[tuple[str, str, int | None, str, Figures
 
 
 def _cells(found: Figures) -> list[str]:
-    values = (getattr(found, field.name) for field in fields(found))
-    return ["-" if x is None else f"{x:.3f}" if isinstance(x, float) else str(x) for x in values]
+    return [as_cell(getattr(found, field.name)) for field in fields(found)]

@@ -1,7 +1,7 @@
 """Puts a take in front of the real stages, with a store of chosen people."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import cast
 
@@ -11,6 +11,7 @@ from personid_ros import topics
 from personid_ros.face.options import FaceOptions
 from personid_ros.face.stage import FaceId
 from personid_ros.face.tracker import Sighting
+from personid_ros.fusion.av_offset import AvOffset
 from personid_ros.fusion.calibration import Calibration
 from personid_ros.fusion.multimodal import MultimodalFusion
 from personid_ros.fusion.options import FaceSequenceOptions, MultimodalOptions
@@ -23,8 +24,8 @@ from personid_ros.offline.staging.cast import FaceSet, VoiceSet
 from personid_ros.parameter import Options
 from personid_ros.stage import Stage
 from personid_ros.topics import Message
-from personid_ros.values import Gallery, Person, Sample, Templates
-from personid_ros.voice.listener import Utterance
+from personid_ros.values import MODALITIES, Gallery, Person, Reset, Sample, Templates
+from personid_ros.voice.listener import Segment
 from personid_ros.voice.options import VoiceOptions
 from personid_ros.voice.stage import VoiceId
 
@@ -34,12 +35,17 @@ Member = tuple[FaceSet | None, VoiceSet | None]
 
 @dataclass(frozen=True)
 class Trial:
-    """What was perceived of a visit, and who is enrolled."""
+    """What was perceived of a visit, and who is enrolled.
+
+    Frames are stamped `lag` seconds late. `av_offset` is what the robot has learned of that so far.
+    """
 
     seconds: float
     film: Sequence[Sighting]
-    tape: Sequence[tuple[float, Utterance]]
+    tape: Sequence[tuple[float, Segment]]
     gallery: Gallery
+    lag: float = 0.0
+    av_offset: AvOffset | None = None
 
 
 def members(
@@ -58,12 +64,22 @@ def gallery_of(
     people: Mapping[str, Member], enrol: Callable[[FaceSet | VoiceSet], list[Sample]]
 ) -> Gallery:
     """Enrol `people`, by ID, from the samples that `enrol` gives."""
+    return gallery_from(
+        {
+            person_id: [sample for part in member if part for sample in enrol(part)]
+            for person_id, member in people.items()
+        }
+    )
+
+
+def gallery_from(people: Mapping[str, Sequence[Sample]]) -> Gallery:
+    """Enrol each ID from its samples."""
     persons = []
     rows: dict[str, list[tuple[int, Sample]]] = {}
-    for index, (person_id, member) in enumerate(people.items()):
-        face, voice = (enrol(part) if part else [] for part in member)
-        persons.append(Person(person_id, person_id, has_face=bool(face), has_voice=bool(voice)))
-        for sample in face + voice:
+    for index, (person_id, samples) in enumerate(people.items()):
+        face, voice = (any(one.modality == kind for one in samples) for kind in MODALITIES)
+        persons.append(Person(person_id, person_id, has_face=face, has_voice=voice))
+        for sample in samples:
             rows.setdefault(sample.encoder, []).append((index, sample))
     templates = {
         key: Templates(
@@ -87,11 +103,14 @@ def run(
     voice = VoiceId(
         studio.listener, cast("VoiceOptions", options[wiring.VOICE_ID.name]), calibration
     )
-    fusion = cast("MultimodalOptions", options[wiring.MULTIMODAL_FUSION.name])
+    fusion = MultimodalFusion(
+        cast("MultimodalOptions", options[wiring.MULTIMODAL_FUSION.name]), calibration
+    )
+    fusion.av_offset = trial.av_offset or fusion.av_offset
     stages: dict[str, Stage] = {
         wiring.FACE_ID.name: face,
         wiring.VOICE_ID.name: voice,
-        wiring.MULTIMODAL_FUSION.name: MultimodalFusion(fusion, calibration),
+        wiring.MULTIMODAL_FUSION.name: fusion,
     }
     for spec in (wiring.FACE_SEQUENCE, wiring.VOICE_SEQUENCE):
         window = cast("FaceSequenceOptions", options[spec.name])
@@ -101,13 +120,22 @@ def run(
     pipeline.send(topics.GALLERY(trial.gallery))
 
     published: list[tuple[float, Message]] = []
-    events: list[tuple[float, Sighting | Utterance]] = [(s.tracks.stamp, s) for s in trial.film]
+    events: list[tuple[float, Sighting | Segment]] = [_lagging(s, trial.lag) for s in trial.film]
     for now, event in sorted([*events, *trial.tape], key=lambda timed: timed[0]):
         published += _stamped(pipeline.advance(now))
-        made = face.on_sighting(event) if isinstance(event, Sighting) else voice.on_utterance(event)
+        made = face.on_sighting(event) if isinstance(event, Sighting) else voice.on_segment(event)
         for message in made:
             published += [(now, one) for one in (message, *pipeline.send(message))]
-    return published + _stamped(pipeline.advance(trial.seconds))
+    published += _stamped(pipeline.advance(trial.seconds + max(trial.lag, 0.0)))
+    fusion.on_reset(Reset(trial.seconds))  # which settles the offset
+    return published
+
+
+def _lagging(sighting: Sighting, lag: float) -> tuple[float, Sighting]:
+    """When it arrives, which is neither before it happened nor before its stamp."""
+    stamp = sighting.tracks.stamp
+    tracks = replace(sighting.tracks, stamp=stamp + lag)
+    return stamp + max(lag, 0.0), replace(sighting, tracks=tracks)
 
 
 def _stamped(ticked: list[Message]) -> list[tuple[float, Message]]:

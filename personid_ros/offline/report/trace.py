@@ -10,7 +10,7 @@ from personid_ros.errors import InputError
 from personid_ros.offline.report.page import Section, Table
 from personid_ros.offline.report.timeline import Lane, Mark, Span, Stroke, Timeline
 from personid_ros.topics import Message, Topic
-from personid_ros.values import JUMP_BACK, DialogueEvent, Frame, NBest, Turn, UserId
+from personid_ros.values import JUMP_BACK, DialogueEvent, Frame, NBest, People, UserId, Utterance
 
 LAYERS: tuple[Topic[Any], ...] = (
     topics.FACE_SINGLE,
@@ -20,9 +20,10 @@ LAYERS: tuple[Topic[Any], ...] = (
     topics.VOICE_SEQUENCE,
     topics.MULTIMODAL,
 )
-TRACED = (*LAYERS, topics.VOICE_TRACKS, topics.USER)
+TRACED = (*LAYERS, topics.USER, topics.PEOPLE, topics.UTTERANCES)
 
 _BREAK = 10.0  # seconds without a list after which a line is broken
+_ABSENT = 1.5  # `people` comes at least once a second
 _THUMBNAIL = 64
 
 
@@ -52,7 +53,8 @@ class Trace:
     _strokes: dict[str, list[Stroke]] = field(default_factory=lambda: defaultdict(list))
     _open: dict[tuple[str, str], Stroke] = field(default_factory=dict)
     _answers: list[_Answer] = field(default_factory=list)
-    _turns: dict[float, tuple[float, str]] = field(default_factory=dict)
+    _present: dict[str, list[Span]] = field(default_factory=dict)
+    _utterances: dict[str, tuple[float, Utterance]] = field(default_factory=dict)
     _robot: list[tuple[float, bool]] = field(default_factory=list)
     _events: list[tuple[float, DialogueEvent]] = field(default_factory=list)
 
@@ -83,8 +85,10 @@ class Trace:
             self._note_list(topic.name, time, value)
         elif topic is topics.USER:
             self._note_user(time, value)
-        elif topic is topics.VOICE_TRACKS:
-            self._note_turn(time, value)
+        elif topic is topics.PEOPLE:
+            self._note_people(time, value)
+        elif topic is topics.UTTERANCES:
+            self._utterances[value.id] = time, value
         elif topic is topics.DIALOGUE:
             self._events.append((time, value))
         elif topic is topics.ROBOT_SPEAKING:
@@ -93,7 +97,7 @@ class Trace:
             self._frame = value
 
     def sections(self) -> list[Section]:
-        """Return the timeline, the answers, and the dialogue if there was any."""
+        """Return the timeline, the answers, and the utterances and dialogue if there were any."""
         header = ["From (s)", "To (s)", "Status", "Name", "Probability", "Stranger"]
         header += ["Face", "Voice", "Names", *["Picture"] * self.faces]
         rows = [self._row(answer) for answer in self._answers if answer.user.status != "nobody"]
@@ -103,6 +107,20 @@ class Trace:
             "natural log of how much better it fits them than a stranger."
         )
         sections: list[Section] = [self._timeline(), Table("Answers", header, rows, note)]
+        if self._utterances:
+            header = ["From (s)", "To (s)", "Speaker", "Track", "Certainty", "Text"]
+            spoken = [
+                [
+                    f"{span.start:.2f}",
+                    f"{span.end:.2f}",
+                    span.label,
+                    _place(one.speaker),
+                    f"{one.certainty:.1%}",
+                    one.text,
+                ]
+                for span, one in self._spoken()
+            ]
+            sections.append(Table("Utterances", header, spoken))
         if self._events:
             events = [
                 [f"{time:.2f}", event.kind, _said(event), f"{event.confidence:.2f}"]
@@ -136,12 +154,36 @@ class Trace:
         if self._frame and user.presence.visible and not last.face:
             last.face = _thumbnail(self._frame, user)
 
-    def _note_turn(self, time: float, turn: Turn) -> None:
-        if turn.start == turn.stamp:
-            return
-        start = self._time(turn.start)
-        if turn.track or start not in self._turns or not self._turns[start][1]:
-            self._turns[start] = time, turn.track
+    def _note_people(self, time: float, people: People) -> None:
+        for person in people.people:
+            self._names.update((one.person_id, one.name) for one in person.hypotheses[:1])
+            spans, now = (
+                self._present.setdefault(person.presence.track, []),
+                _span(time, time, person),
+            )
+            if spans and time - spans[-1].end < _ABSENT:
+                last = spans.pop()
+                if (last.label, last.colour) == (now.label, now.colour):
+                    now = now._replace(start=last.start)
+                elif last.start < time:
+                    spans.append(last._replace(end=time))
+            spans.append(now)
+
+    def _spoken(self) -> list[tuple[Span, Utterance]]:
+        return [
+            (_span(max(end - (one.stamp - one.start), 0.0), end, one.speaker), one)
+            for end, one in self._utterances.values()
+        ]
+
+    def _presence_lanes(self) -> list[Lane]:
+        """Everyone's stay, in as few lanes as hold them."""
+        lanes: list[list[Span]] = []
+        for spans in self._present.values():
+            free = next((lane for lane in lanes if lane[-1].end <= spans[0].start), None)
+            if free is None:
+                lanes.append(free := [])
+            free += spans
+        return [Lane("present", spans=lane) for lane in lanes]
 
     def _extend(self, lane: str, track: str, person: str, time: float, value: float) -> None:
         stroke = self._open.get((lane, track))
@@ -156,11 +198,11 @@ class Trace:
     def _timeline(self) -> Timeline:
         end = max([self._time(self._now), *(answer.end for answer in self._answers[-1:])])
         answers = [
-            Span(one.start, one.end, _label(one.user), one.user.person_id or one.user.status)
+            _span(one.start, one.end, one.user)
             for one in self._answers
             if one.user.status != "nobody"
         ]
-        turns = [Span(start, stop, "", "unknown") for start, (stop, _) in self._turns.items()]
+        turns = [span for span, _ in self._spoken()]
         turns += [
             Span(start, stop, "robot", "unsure")
             for (start, speaking), (stop, _) in zip(
@@ -171,12 +213,13 @@ class Trace:
         marks = [Mark(time, f"{event.kind} {_said(event)}".strip()) for time, event in self._events]
         lanes = [
             Lane("answer", spans=answers),
+            *self._presence_lanes(),
+            Lane("utterances", spans=turns),
             Lane("user", strokes=self._strokes["stranger"] + self._strokes["user"]),
             *(Lane(topic.name, strokes=self._strokes[topic.name]) for topic in reversed(LAYERS)),
-            Lane("turns", spans=turns),
             Lane("dialogue", marks=marks),
         ]
-        known = {one.user.person_id: None for one in self._answers if one.user.person_id}
+        known = {s.colour: None for lane in lanes for s in lane.spans if s.colour in self._names}
         used = [lane for lane in lanes if lane.spans or lane.strokes or lane.marks]
         return Timeline(end, used or lanes[:1], list(known), self._names)
 
@@ -199,12 +242,17 @@ def _identity(user: UserId) -> tuple[str, str, str]:
     return user.status, user.person_id, user.presence.track
 
 
-def _label(user: UserId) -> str:
-    return user.name or ("stranger" if user.status == "unknown" else user.status)
+def _span(start: float, end: float, user: UserId) -> Span:
+    label = user.name or ("stranger" if user.status == "unknown" else user.status)
+    return Span(start, end, label, user.person_id or user.status)
+
+
+def _place(user: UserId) -> str:
+    return user.presence.face_track or f"{user.presence.track} off camera".strip()
 
 
 def _said(event: DialogueEvent) -> str:
-    return event.name or event.person_id
+    return event.name or event.text or event.person_id or event.track
 
 
 def _thumbnail(frame: Frame, user: UserId) -> bytes | str:

@@ -1,1 +1,1 @@
-"""Visits staged from folders of photos and recordings: stills are moved, never animated."""
+"""Visits staged from photos and recordings, and conversations composed of videos."""

@@ -13,7 +13,7 @@ from personid_ros.face.photo import faces_in
 from personid_ros.media.audio import read_recording
 from personid_ros.media.files import kind_of
 from personid_ros.media.images import read_photo
-from personid_ros.values import SAMPLE_RATE, Floats, Pixels, Sound
+from personid_ros.values import SAMPLE_RATE, Box, Floats, Pixels, Sound
 from personid_ros.voice.turns import TurnFinder
 
 ENROLLED_PHOTOS = 3
@@ -61,18 +61,13 @@ class VoiceSet:
 
 def read_faces(folder: Path, encoder: Encoder, *, most: int = 24) -> FaceSet | None:
     """Read up to `most` of one person's photos; None if too few show an evenly lit face."""
-    paths = _files(folder, "photo")
+    paths = files_in(folder, "photo")
     even: list[Portrait] = []
     side_lit: list[Portrait] = []
     for path in paths[:: -(-len(paths) // most) or 1]:
         pixels = read_photo(path)
         for face in faces_in(encoder, pixels, limit=1):
-            height, width = pixels.shape[:2]
-            box = face.box
-            x, y = (box.x + box.width / 2) * width, (box.y + box.height / 2) * height
-            portrait = _cut_out(
-                path, pixels, x, y, (box.width * width * box.height * height) ** 0.5
-            )
+            portrait = cut_out(path, pixels, *centre_of(face.box, pixels))
             (side_lit if face.quality["Side"] > _SIDE_LIT else even).append(portrait)
     if len(even) <= ENROLLED_PHOTOS:
         return None
@@ -87,7 +82,7 @@ def read_voice(folder: Path) -> VoiceSet | None:
     Files named `SPEAKER-CHAPTER-N` are enrolled on one chapter, and tested on the others.
     """
     chapters: dict[str, list[Floats]] = {}
-    for path in _files(folder, "recording"):
+    for path in files_in(folder, "recording"):
         chapters.setdefault(path.stem.rpartition("-")[0], []).append(read_recording(path))
     length = ENROLLED_SECONDS * SAMPLE_RATE
     takes = sorted(map(np.concatenate, chapters.values()), key=lambda t: (len(t) < length, len(t)))
@@ -99,7 +94,7 @@ def read_voice(folder: Path) -> VoiceSet | None:
 
 def read_background(folder: Path) -> Iterator[VoiceSet]:
     """Read a folder with one recording for each of many people."""
-    for path in _files(folder, "recording"):
+    for path in files_in(folder, "recording"):
         samples = read_recording(path)
         yield VoiceSet(path.stem, samples[: ENROLLED_SECONDS * SAMPLE_RATE], samples[:0])
 
@@ -114,7 +109,8 @@ def people_in(folders: Iterable[Path]) -> list[Path]:
     ]
 
 
-def _files(folder: Path, kind: str) -> list[Path]:
+def files_in(folder: Path, kind: str) -> list[Path]:
+    """The photos, recordings or videos in a folder."""
     return [path for path in _listing(folder) if kind_of(path) == kind]
 
 
@@ -125,7 +121,15 @@ def _listing(folder: Path) -> list[Path]:
         raise InputError(f"cannot read {folder}: {error.strerror}") from error
 
 
-def _cut_out(path: Path, pixels: Pixels, x: float, y: float, size: float) -> Portrait:
+def centre_of(box: Box, pixels: Pixels) -> tuple[float, float, float]:
+    """A face's centre and size, in pixels."""
+    height, width = pixels.shape[:2]
+    x, y = (box.x + box.width / 2) * width, (box.y + box.height / 2) * height
+    return x, y, (box.width * width * box.height * height) ** 0.5
+
+
+def cut_out(path: Path, pixels: Pixels, x: float, y: float, size: float) -> Portrait:
+    """Cut out the head around a face."""
     left, top = max(round(x - _HEAD * size), 0), max(round(y - _HEAD * size), 0)
     head = pixels[top : round(y + _HEAD * size), left : round(x + _HEAD * size)]
     scale = min(256 / size, 1.0)

@@ -13,13 +13,17 @@ _GOOD, _QUIET = Look(), Acoustics()
 
 @dataclass(frozen=True)
 class Condition:
-    """A kind of visit. A `look` or `acoustics` of None turns that sensor off."""
+    """A kind of visit. A `look` or `acoustics` of None turns that sensor off.
+
+    Lips never move, unless `jaw` simulates the visitor's.
+    """
 
     look: Look | None = _GOOD
     acoustics: Acoustics | None = _QUIET
     seconds: float = 6.0
     enrolled: tuple[Modality, ...] = MODALITIES
     plot: Plot = "alone"
+    jaw: bool = False
 
 
 _POOR = Look(sizes=(35, 60), light=0.4, blur=1.0, grain=4.0)
@@ -45,7 +49,10 @@ CONDITIONS = {
     "swap": Condition(plot="swap"),
     "crossing": Condition(_GROUP, plot="crossing"),
     "bystander": Condition(_GROUP, plot="bystander"),
+    "crossing-jaw": Condition(_GROUP, plot="crossing", jaw=True),
+    "bystander-jaw": Condition(_GROUP, plot="bystander", jaw=True),
     "off-camera": Condition(plot="off_camera"),
     "off-camera-noisy": Condition(acoustics=_NOISY, plot="off_camera"),
     "off-camera-short": Condition(acoustics=Acoustics(turn=_SHORT), plot="off_camera"),
+    "off-camera-far": Condition(_POOR, _NOISY, plot="off_camera"),
 }

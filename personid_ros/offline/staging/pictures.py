@@ -1,7 +1,7 @@
 """Paints portraits into camera frames, and degrades them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from personid_ros.offline.staging.cast import Portrait
 from personid_ros.values import Floats, Pixels
+
+_Dressed = tuple[Pixels, Floats, tuple[float, float]]
 
 
 @dataclass(frozen=True)
@@ -24,11 +26,15 @@ class Look:
     side_light: bool = False
     covered: bool = False
     grey: bool = False
+    sway: float = field(default=1.0, repr=False)  # how fast heads move
 
 
 @dataclass(frozen=True)
 class Figure:
-    """A portrait that sways on its way between two places, given as fractions of the width."""
+    """A portrait that sways on its way between two places, given as fractions of the width.
+
+    `acting` gives the portrait at any time, for a face that moves.
+    """
 
     portrait: Portrait
     size: float
@@ -36,6 +42,7 @@ class Figure:
     end: float
     places: tuple[float, float] = (0.5, 0.5)
     shade: bool = False
+    acting: Callable[[float], Portrait] | None = None
 
 
 class Camera:
@@ -51,7 +58,7 @@ class Camera:
     ) -> None:
         """Prepare every figure once, so that a frame is cheap and the same each time."""
         self._look = look
-        self._figures = [(figure, *_dressed(figure, look, rng)) for figure in figures]
+        self._figures = [(figure, _dresser(figure, look, rng)) for figure in figures]
         self._phase = rng.uniform(0, 2 * np.pi)
         shades = rng.uniform(70, 170) + rng.uniform(-25, 25, (3, 4, 1 if look.grey else 3))
         wall = cv2.resize(np.broadcast_to(shades, (3, 4, 3)).astype(np.uint8), shape[::-1])
@@ -60,9 +67,10 @@ class Camera:
     def frame(self, time: float) -> Pixels:
         """What the camera sees `time` seconds into the visit."""
         pixels, look = self._wall.copy(), self._look
-        for figure, head, alpha in self._figures:
+        for figure, dressed in self._figures:
             if figure.start <= time < figure.end:
-                self._paint(pixels, figure, head, alpha, time)
+                portrait = figure.acting(time) if figure.acting else figure.portrait
+                self._paint(pixels, figure, dressed(portrait), time)
         if look.blur:
             cv2.GaussianBlur(pixels, (0, 0), look.blur, dst=pixels)
         height, width = pixels.shape[:2]
@@ -71,17 +79,18 @@ class Camera:
         weight = look.grain / _GRAIN_SIGMA
         return np.asarray(cv2.addWeighted(pixels, look.light, grain, weight, -128 * weight))
 
-    def _paint(self, pixels: Pixels, figure: Figure, head: Pixels, alpha: Floats, t: float) -> None:
+    def _paint(self, pixels: Pixels, figure: Figure, dressed: _Dressed, t: float) -> None:
+        head, alpha, centre = dressed
         height, width = pixels.shape[:2]
         progress = (t - figure.start) / (figure.end - figure.start)
-        sway = np.sin(np.array([1.3, 0.9, 1.7, 0.7]) * t + self._phase * np.arange(1, 5))
+        sway = np.sin(
+            np.array([1.3, 0.9, 1.7, 0.7]) * self._look.sway * t + self._phase * np.arange(1, 5)
+        )
         x = np.interp(progress, (0.25, 0.75), figure.places) * width + 0.12 * figure.size * sway[0]
         y = height / 2 + 0.06 * figure.size * sway[1]
         reach = round(figure.size)
         left, top = max(round(x) - reach, 0), max(round(y) - reach, 0)
         region = pixels[top : round(y) + reach, left : round(x) + reach]
-        scale = figure.size / figure.portrait.size
-        centre = figure.portrait.x * scale, figure.portrait.y * scale
         move = cv2.getRotationMatrix2D(centre, 5 * sway[2], 1 + 0.04 * sway[3])
         move[:, 2] += x - left - centre[0], y - top - centre[1]
         size = region.shape[1], region.shape[0]
@@ -100,22 +109,32 @@ def _grain(height: int, width: int, *, grey: bool) -> Pixels:
     return np.repeat(noise.astype(np.uint8), 3 if grey else 1, axis=2)
 
 
-def _dressed(figure: Figure, look: Look, rng: np.random.Generator) -> tuple[Pixels, Floats]:
-    """The head at its size, masked and shaded as `look` says, and its soft outline."""
-    portrait = figure.portrait
+def _dresser(
+    figure: Figure, look: Look, rng: np.random.Generator
+) -> Callable[[Portrait], _Dressed]:
+    mask = rng.uniform(40, 230, 3).tolist() if look.covered else []
+    shade = int(rng.choice([-1, 1])) if figure.shade else 0
+    return cache(lambda portrait: _dressed(portrait, figure.size, look, mask, shade))
+
+
+def _dressed(
+    portrait: Portrait, size: float, look: Look, mask: list[float], shade: int
+) -> _Dressed:
+    """The head at its size, masked and shaded, with its soft outline and its centre."""
     head: NDArray[Any] = portrait.pixels.copy()
-    if look.covered:
+    if mask:
         centre = round(portrait.x), round(portrait.y + 0.3 * portrait.size)
         axes = round(0.4 * portrait.size), round(0.29 * portrait.size)
-        cv2.ellipse(head, centre, axes, 0, 0, 360, rng.uniform(40, 230, 3).tolist(), -1)
-    if figure.shade:
-        across = (np.arange(head.shape[1]) - portrait.x) / portrait.size * rng.choice([-1, 1])
+        cv2.ellipse(head, centre, axes, 0, 0, 360, mask, -1)
+    if shade:
+        across = (np.arange(head.shape[1]) - portrait.x) / portrait.size * shade
         head = (head * np.interp(across, (-0.2, 0.25), (1.1, 0.2))[:, None]).clip(0, 255)
     head = head.astype(np.uint8)
     if look.grey:
         head = cv2.cvtColor(cv2.cvtColor(head, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
-    scale = figure.size / portrait.size
+    scale = size / portrait.size
     head = cv2.resize(head, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     rows, columns = (np.minimum(np.arange(n), np.arange(n)[::-1]) for n in head.shape[:2])
-    alpha = np.minimum.outer(rows, columns) / (0.04 * figure.size)
-    return np.asarray(head, np.uint8), alpha.clip(0, 1).astype(np.float32)
+    alpha = np.minimum.outer(rows, columns) / (0.04 * size)
+    outline = alpha.clip(0, 1).astype(np.float32)
+    return np.asarray(head, np.uint8), outline, (portrait.x * scale, portrait.y * scale)

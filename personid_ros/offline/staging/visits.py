@@ -10,10 +10,13 @@ import numpy as np
 from personid_ros import topics
 from personid_ros.offline.staging.cast import FaceSet, VoiceSet
 from personid_ros.offline.staging.conditions import Condition, Plot
+from personid_ros.offline.staging.jaw import talking
 from personid_ros.offline.staging.pictures import Camera, Figure, Look
 from personid_ros.offline.staging.sounds import Acoustics, Ambience, excerpt, recording
 from personid_ros.topics import Message
 from personid_ros.values import SAMPLE_RATE, Floats, Frame, Sound
+
+Turns = Sequence[tuple[float, Floats]]  # each one's start and speech
 
 SWAP_AT = 3.0
 FIRST_TURN = 0.6
@@ -36,11 +39,11 @@ class Visit:
             for time in (np.arange(round(self.seconds * rate)) / rate).tolist():
                 yield Frame(start + time, partial(self.camera.frame, time))
 
-    def sounds(self, start: float = 0.0) -> Iterator[Sound]:
-        """The audio, in tenths of a second, stamped from `start`."""
+    def sounds(self, start: float = 0.0, size: int = _CHUNK) -> Iterator[Sound]:
+        """The audio, in chunks of `size` samples, stamped from `start`."""
         if self.audio is not None:
-            for first in range(0, len(self.audio), _CHUNK):
-                yield Sound(start + first / SAMPLE_RATE, self.audio[first : first + _CHUNK])
+            for first in range(0, len(self.audio), size):
+                yield Sound(start + first / SAMPLE_RATE, self.audio[first : first + size])
 
     def messages(self, start: float = 0.0, rate: float = 10.0) -> Iterator[Message]:
         """Both, in the order of their stamps."""
@@ -62,17 +65,23 @@ def stage(
         condition.plot,
         condition.seconds,
     )
+    turns = turns_of(acoustics, plot, voices, seconds, rng) if acoustics else []
     return Visit(
         seconds,
-        film(look, plot, faces, seconds, rng) if look else None,
-        record(acoustics, plot, voices, seconds, ambience, rng) if acoustics else None,
+        film(look, plot, faces, seconds, rng, turns if condition.jaw else ()) if look else None,
+        recording(turns, seconds, acoustics, ambience, rng) if acoustics else None,
     )
 
 
 def film(
-    look: Look, plot: Plot, faces: Sequence[FaceSet], seconds: float, rng: np.random.Generator
+    look: Look,
+    plot: Plot,
+    faces: Sequence[FaceSet],
+    seconds: float,
+    rng: np.random.Generator,
+    turns: Turns = (),
 ) -> Camera:
-    """Place the figures of a plot."""
+    """Place the figures of a plot. The visitor's jaw moves with `turns`."""
     size = rng.uniform(*look.sizes)
 
     def figure(
@@ -81,7 +90,9 @@ def film(
         real_light = faces[who].side_lit if look.side_light else ()
         portraits = real_light or faces[who].even
         portrait = portraits[rng.integers(len(portraits))]
-        return Figure(portrait, size * scale, *span, places, look.side_light and not real_light)
+        shade = look.side_light and not real_light
+        acting = talking(portrait, turns) if turns and not who else None
+        return Figure(portrait, size * scale, *span, places, shade, acting)
 
     whole, (spot,) = (0.0, seconds), rng.uniform(0.35, 0.65, 1)
     left, right = rng.permutation([0.25, 0.75])
@@ -102,18 +113,17 @@ def film(
     return Camera(figures, look, rng)
 
 
-def record(
+def turns_of(
     acoustics: Acoustics,
     plot: Plot,
     voices: Sequence[VoiceSet],
     seconds: float,
-    ambience: Ambience,
     rng: np.random.Generator,
-) -> Floats:
+) -> Turns:
     """Fill the visit with the user's turns; before a swap, they are the other's."""
     turns, start = [], FIRST_TURN
     while start + (length := rng.uniform(*acoustics.turn)) <= seconds - _LAST_PAUSE:
         speaker = voices[plot == "swap" and start < SWAP_AT]
         turns.append((start, excerpt(speaker.test, length, rng)))
         start += length + _PAUSE
-    return recording(turns, seconds, acoustics, ambience, rng)
+    return turns

@@ -1,0 +1,135 @@
+"""What has been seen and heard lately: face tracks, utterances and each track's latest list."""
+
+import math
+from collections import deque
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+
+from personid_ros.fusion.av_offset import Curve
+from personid_ros.track_names import TrackNames
+from personid_ros.values import TRACK_MEMORY, Attribution, FaceTrack, FaceTracks, NBest, Turn
+
+_FACES_STALE = 2.5  # face_id reports twice a second, with stamps that may be a second old
+_LONGEST_UTTERANCE = 12.0  # a television never pauses
+_MOST_UTTERANCES = 16
+_MOUTH_SAMPLES = 512  # the longest utterance, at a camera's full rate
+
+
+@dataclass
+class Face:
+    """A face track, with its mouth's stamped opening speed in the frames that showed it."""
+
+    report: FaceTrack
+    arrived: float
+    listed: float
+    present: bool = True
+    mouth: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=_MOUTH_SAMPLES))
+
+    def share_of(self, start: float, end: float) -> float:
+        """The share of that time for which it was in view."""
+        last = self.mouth[-1][0] if self.mouth else self.arrived
+        return min(max((min(end, last) - max(start, self.arrived)) / (end - start), 0.0), 1.0)
+
+
+@dataclass(eq=False)
+class Speech:
+    """One speaker's pieces of a turn, joined. `lips` and `in_view` are by face track."""
+
+    id: str
+    turn: Turn
+    lips: dict[str, Curve] = field(default_factory=dict)
+    in_view: dict[str, float] = field(default_factory=dict)
+    read_until: float | None = None  # the stamp of the last frame that those two took in
+    published: Attribution | None = None
+
+    def append(self, piece: Turn) -> None:
+        """Go on with `piece`."""
+        finished = piece.finished or piece.stamp - self.turn.start > _LONGEST_UTTERANCE
+        self.turn = replace(self.turn, finished=finished)
+        if piece.loudness:
+            loudness = self.turn.loudness + piece.loudness
+            self.turn = replace(self.turn, stamp=piece.stamp, loudness=loudness)
+            self.read_until = None
+
+
+class SceneState:
+    """`speeches` come oldest first. `under_way` is what has been said since the last of them."""
+
+    def __init__(self) -> None:
+        """Start empty."""
+        self.faces: dict[str, Face] = {}
+        self.lists: dict[str, NBest] = {}
+        self.speeches: list[Speech] = []
+        self.under_way: Speech | None = None
+        self.seen_until = self.heard_until = -math.inf
+        self._ids = TrackNames("u")
+
+    def see(self, tracks: FaceTracks) -> bool:
+        """Take the latest face tracks, and say whether anyone came or went."""
+        before, self.seen_until = self.present(), tracks.stamp
+        for face in self.faces.values():
+            face.present = False
+        for report in tracks.faces:
+            face = self.faces.setdefault(report.track, Face(report, tracks.stamp, tracks.stamp))
+            face.report, face.listed, face.present = report, tracks.stamp, True
+            if report.visible:
+                face.mouth.append((tracks.stamp, report.mouth))
+        return before != self.present()
+
+    def hear(self, turn: Turn) -> bool:
+        """Take a piece of a turn, and say whether it is news: the latest is repeated."""
+        spoken = bool(turn.loudness) and turn.stamp > turn.start
+        if not (turn.track or turn.finished):
+            self.under_way = Speech("", turn) if spoken else None
+            return True
+        if turn.stamp <= self.heard_until and spoken:
+            return False
+        self.under_way, self.heard_until = None, max(self.heard_until, turn.stamp)
+        last = self.speeches[-1] if self.speeches else None
+        if last and turn.continues(last.turn) and turn.track in ("", last.turn.track):
+            last.append(turn)
+            return True
+        if last:
+            last.turn = replace(last.turn, finished=True)
+        if spoken:
+            self.speeches.append(Speech(self._ids.new(turn.start), turn))
+            # A voice keeps its latest utterance for as long as it lasts.
+            latest = [speeches[-1] for speeches in self.voices().values()]
+            old = [one for one in self.speeches[:-_MOST_UTTERANCES] if one in latest]
+            self.speeches = old + self.speeches[-_MOST_UTTERANCES:]
+        return True
+
+    def present(self) -> list[str]:
+        """The faces that are in view, or hidden for a moment."""
+        return [track for track, face in self.faces.items() if face.present]
+
+    def voices(self) -> dict[str, list[Speech]]:
+        """Each voice track's utterances, in the order of their first."""
+        voices: dict[str, list[Speech]] = {}
+        for speech in self.speeches:
+            if speech.turn.track:
+                voices.setdefault(speech.turn.track, []).append(speech)
+        return voices
+
+    def list_of(self, track: str) -> NBest:
+        """A track's latest list, which is empty until one comes."""
+        return self.lists.get(track, NBest(0.0, ""))
+
+    def expire(self, now: float) -> bool:
+        """Forget faces that have gone, and lists of no track. Say whether a face was affected."""
+        before = self.present(), len(self.faces)
+        for face in self.faces.values():
+            face.present &= now - face.listed < _FACES_STALE
+        self.drop([t for t, face in self.faces.items() if now - face.listed > TRACK_MEMORY])
+        known = self.faces.keys() | self.voices().keys()
+        self.lists = {
+            t: one for t, one in self.lists.items() if t in known or now - one.stamp <= TRACK_MEMORY
+        }
+        return before != (self.present(), len(self.faces))
+
+    def drop(self, tracks: Collection[str]) -> None:
+        """Forget all about these tracks."""
+        for track in tracks:
+            self.faces.pop(track, None)
+            self.lists.pop(track, None)
+        self.speeches = [speech for speech in self.speeches if speech.turn.track not in tracks]

@@ -1,0 +1,62 @@
+"""Casts a conversation, and has the tracker and the listener perceive it."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from personid_ros.face.tracker import Sighting
+from personid_ros.offline.evaluation.studio import Studio
+from personid_ros.offline.staging.clips import Talker
+from personid_ros.offline.staging.conversations import FRAME_RATE, PLOTS, Conversation, compose
+from personid_ros.offline.staging.pictures import Look
+from personid_ros.offline.staging.sounds import Acoustics
+from personid_ros.offline.staging.visits import Visit
+from personid_ros.voice.listener import Segment
+
+_CAST = 8
+
+
+@dataclass(frozen=True)
+class Scene:
+    """`cast` starts with those who take part."""
+
+    cast: Sequence[Talker]
+    conversation: Conversation
+    film: Sequence[Sighting]
+    tape: Sequence[tuple[float, Segment]]
+
+
+def stage_scene(
+    studio: Studio,
+    talkers: Sequence[Talker],
+    plot: str,
+    look: Look,
+    sound: Acoustics,
+    take: int,
+    rate: float = FRAME_RATE,
+) -> Scene:
+    """Everyone speaks first once before anyone does twice, and the others are drawn by lot."""
+
+    def chance(*salt: object) -> np.random.Generator:
+        return np.random.default_rng([studio.seed, take, zlib.crc32(repr(salt).encode())])
+
+    first = talkers[take % len(talkers)]
+    others = (talkers[index] for index in chance().permutation(len(talkers)))
+    cast = [first, *(one for one in others if one is not first)][:_CAST]
+    conversation = compose(PLOTS[plot], cast, chance(plot))
+    seconds, key = conversation.seconds, (plot, take, *(one.name for one in cast))
+    film = studio.watch(
+        (look, rate, *key),
+        lambda: Visit(seconds, conversation.camera(look, chance(look)), None).frames(rate=rate),
+    )
+    tape = studio.listen(
+        (
+            sound,
+            *(repr((cue.start, cue.talker.name)) for cue in conversation.cues),
+            plot == "television",
+        ),
+        lambda: conversation.audio(sound, studio.ambience, chance(sound)),
+    )
+    return Scene(cast, conversation, film, tape)

@@ -1,0 +1,70 @@
+"""Decides whom an enrolment means."""
+
+from collections import deque
+from collections.abc import Collection
+
+from personid_ros.errors import InputError
+from personid_ros.people.names import name_key
+from personid_ros.people.visit import Enrollment
+from personid_ros.values import DialogueEvent, Named, UserId
+
+NOBODY = "nobody is in view or talking"
+_NAMES_KEPT = 64
+_NAME_LASTS = 120.0  # seconds
+
+
+class AmbiguousError(InputError):
+    """More than one of the people present could be meant."""
+
+
+class Enrollees:
+    """Remembers who gave which name."""
+
+    def __init__(self) -> None:
+        """Start with no name given."""
+        self._given: deque[DialogueEvent] = deque(maxlen=_NAMES_KEPT)
+
+    def note(self, event: DialogueEvent) -> None:
+        """Take what a track said. If that comes again for another track, it has been revised."""
+        same = (event.stamp, event.kind, event.name)
+        for earlier in [one for one in self._given if (one.stamp, one.kind, one.name) == same]:
+            self._given.remove(earlier)
+        if event.kind != "rejected" and event.name:
+            self._given.append(event)
+
+    def choose(self, enrollment: Enrollment, present: Collection[UserId], now: float) -> UserId:
+        """The one with its track, else whoever gave its name, else the only stranger."""
+        if enrollment.track:
+            if found := _having({enrollment.track}, present):
+                return found[0]
+            raise InputError(f"that track is unknown or has left; present are: {_tracks(present)}")
+        if not present:
+            raise InputError(NOBODY)
+        recent = (one for one in self._given if now - one.stamp < _NAME_LASTS)
+        if givers := {one.track for one in recent if _agree(one, enrollment)}:
+            if not (found := _having(givers, present)):
+                raise AmbiguousError(
+                    f"whoever gave that name has left; give a track, one of: {_tracks(present)}"
+                )
+        else:
+            # A voice off camera may be a television.
+            seen = [one for one in present if one.presence.face_track] or list(present)
+            named = [one for one in seen if one.person_id and _agree(one, enrollment)]
+            found = named or [one for one in seen if not one.person_id] or seen
+        if len(found) > 1:
+            raise AmbiguousError(f"it could mean any of these; give a track: {_tracks(found)}")
+        return found[0]
+
+
+def _having(tracks: set[str], present: Collection[UserId]) -> list[UserId]:
+    return [one for one in present if tracks & {one.presence.track, one.presence.voice_track}]
+
+
+def _tracks(people: Collection[UserId]) -> str:
+    return ", ".join(one.presence.track for one in people) or "none"
+
+
+def _agree(given: Named, wanted: Named) -> bool:
+    """Whether one name is the other, or a part of it: a guest may give only their first."""
+    said, whole = (set(name_key(one.name).split()) for one in (given, wanted))
+    return said <= whole or whole <= said
