@@ -5,19 +5,21 @@ import hashlib
 import os
 import socket
 import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from datetime import datetime, timezone
 from typing import Any
 
-import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
 
 from personid_ros.errors import PersonIdError
-from personid_ros.nodes.client import Client
-from personid_ros.nodes.health import REPORT_PERIOD
+from personid_ros.nodes.health import DIAGNOSTICS, DIAGNOSTICS_DEPTH
+from personid_ros.nodes.managed import ManagedNode
 
 # The nodes of a launcher that was killed take a moment to notice.
 _HANDOVER = 2.0
-_DISCOVERY = 1.0
+_STARTED = "started"
 
 
 def claim(names: Iterable[str]) -> ExitStack:
@@ -39,33 +41,43 @@ def claim(names: Iterable[str]) -> ExitStack:
         return held.pop_all()
 
 
-def refuse_twins_elsewhere(nodes: Sequence[Any]) -> None:
-    """Raise if another computer runs one of these nodes, which have not been spun yet."""
-    namespace, names = nodes[0].get_namespace(), [node.get_name() for node in nodes]
-    node = rclpy.create_node(
-        f"claim_{os.getpid()}",
-        namespace=namespace,
-        use_global_arguments=False,
-        start_parameter_services=False,
-    )
-    client = Client(node)
+class TwinWatch:
+    """Looks out for these nodes on other computers. Of two, the one that started later gives way.
 
-    def listed_twice() -> bool:
-        listed = node.get_node_names_and_namespaces()
-        return any(listed.count((name, namespace)) > 1 for name in names)
+    It goes on for good, since discovery can take any time and a link may come up later.
+    """
 
-    def reporting() -> set[str]:
-        return client.status.nodes.keys() & names
+    def __init__(self, nodes: Sequence[ManagedNode]) -> None:
+        """Have the nodes report when they started."""
+        self.refusal: PersonIdError | None = None
+        self._nodes = {node.get_fully_qualified_name(): node for node in nodes}
+        self._node = nodes[0]
+        self._started = datetime.now(timezone.utc).isoformat(timespec="microseconds")
+        self._subscription: Any = None
+        for node in nodes:
+            node.health.facts[_STARTED] = self._started
 
-    try:
-        # A node that was killed stays listed for a while, so only a report proves a twin.
-        if client.wait(_DISCOVERY, listed_twice):
-            client.wait(2 * REPORT_PERIOD, reporting)
-        for name in sorted(reporting()):
-            raise _running_already(f"{namespace}/{name}", "another computer")
-    finally:
-        client.executor.shutdown()
-        node.destroy_node()
+    def poll(self) -> None:
+        """Read the reports while a name is listed twice, as that of a killed node is for a time."""
+        listed = Counter(self._node.get_node_names_and_namespaces())
+        twice = any(
+            listed[each.get_name(), each.get_namespace()] > 1 for each in self._nodes.values()
+        )
+        if twice and not self._subscription:
+            self._subscription = self._node.create_subscription(
+                DiagnosticArray, DIAGNOSTICS, self._receive, DIAGNOSTICS_DEPTH
+            )
+        elif self._subscription and not twice:
+            self._node.destroy_subscription(self._subscription)
+            self._subscription = None
+
+    def _receive(self, message: Any) -> None:
+        for status in message.status:
+            earlier = (
+                each.key == _STARTED and each.value < self._started for each in status.values
+            )
+            if status.name in self._nodes and any(earlier):
+                self.refusal = _running_already(status.name, "another computer")
 
 
 def _bind(lock: socket.socket, address: str) -> bool:

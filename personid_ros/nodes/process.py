@@ -20,7 +20,7 @@ from rclpy.utilities import remove_ros_args
 from personid_ros import topics
 from personid_ros.errors import InputError, PersonIdError
 from personid_ros.graph.nodes import NETWORKS, NODES, REFUSED, NodeSpec
-from personid_ros.nodes.claim import claim, refuse_twins_elsewhere
+from personid_ros.nodes.claim import TwinWatch, claim
 from personid_ros.nodes.managed import ManagedNode
 from personid_ros.nodes.model_watch import ModelWatch
 from personid_ros.nodes.network import reaching, shared_memory
@@ -57,11 +57,9 @@ def run(argv: list[str]) -> int:
             nodes.extend(resolve_name(spec.factory)(spec) for spec in specs)
         shared_memory.make_private()
         names = claim(node.get_fully_qualified_name() for node in nodes)
-        if args.network != "local":
-            refuse_twins_elsewhere(nodes)
         _start(nodes, args.parameters, args.network)
         _settle_memory()
-        _spin(nodes, signals)
+        _spin(nodes, signals, None if args.network == "local" else TwinWatch(nodes))
     except (Exception, SystemExit) as error:
         # A library that is interrupted while it loads may raise anything.
         if signals:
@@ -115,7 +113,7 @@ def _settle_memory() -> None:
         trim(0)
 
 
-def _spin(nodes: list[ManagedNode], signals: list[int]) -> None:
+def _spin(nodes: list[ManagedNode], signals: list[int], twins: TwinWatch | None) -> None:
     executor = _executor()
     stop = rclpy.Future()
     # A handler may run in the middle of a write to the store, so it only leaves a note.
@@ -123,7 +121,9 @@ def _spin(nodes: list[ManagedNode], signals: list[int]) -> None:
     launcher = os.environ.get("PERSONID_LAUNCHER")
 
     def check() -> None:
-        if signals or (launcher and launcher != str(os.getppid())):
+        if twins:
+            twins.poll()
+        if signals or (twins and twins.refusal) or (launcher and launcher != str(os.getppid())):
             stop.set_result(None)
 
     nodes[0].create_timer(_STOP_PERIOD, check, clock=Clock(clock_type=ClockType.STEADY_TIME))
@@ -133,6 +133,8 @@ def _spin(nodes: list[ManagedNode], signals: list[int]) -> None:
         # With no timeout, some builds of EventsExecutor spin a core and starve their timers.
         executor.spin_until_future_complete(stop, timeout_sec=_LONGEST_SPIN)
     executor.shutdown()
+    if twins and twins.refusal:
+        raise twins.refusal
 
 
 def _executor() -> Any:

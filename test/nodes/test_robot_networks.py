@@ -106,4 +106,7 @@ def test_a_second_graph_is_refused_here_and_on_another_computer():
         with Bringup(arguments, desk.prefix) as third:
             assert third.process.wait(PATIENCE) == 1
             assert "/personid/face_sequence is already running on another computer" in third.log
+        first.nodes["face_sequence"].kill()
+        until(lambda: "restarting" in first.log)
+        time.sleep(5)  # the killed node is still listed, and must not pass for a twin
         assert first.process.poll() is None
