@@ -29,6 +29,8 @@ class PhotoFace:
 
 def faces_in(encoder: Encoder, pixels: Pixels, *, limit: int = 8) -> list[PhotoFace]:
     """Find and encode the `limit` largest faces, largest first."""
+    if pixels.shape[:2] == (1, 1):  # which OpenCV 4.5, on Humble, fails to read
+        return []
     backend = cast("FaceBackend", encoder)
     if (step := -(-max(pixels.shape[:2]) // _LONGEST_SIDE)) > 1 and min(pixels.shape[:2]) > step:
         shrunk = cv2.resize(pixels, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
