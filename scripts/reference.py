@@ -73,10 +73,11 @@ def _options(heading: str, kind: type[Options]) -> str:
 def _topic(topic: topics.Topic[Any]) -> tuple[str, ...]:
     kind = type_of(topic)
     package = kind.__module__.partition(".")[0]
+    writers = _names(spec.name for spec in NODES.values() if topic in spec.outputs)
     return (
         f"`{topic.name}`",
         _link(kind.__name__) if package == "personid" else f"`{package}/{kind.__name__}`",
-        _names(spec.name for spec in NODES.values() if topic in spec.outputs) or "the robot",
+        f"the robot, {writers}" if topic is topics.DIALOGUE else writers or "the robot",
         _names(spec.name for spec in NODES.values() if topic in spec.inputs),
         topic.description + (" Latched." if topic.latched else ""),
     )

@@ -110,6 +110,14 @@ ROS4HRI = NodeSpec(
     (topics.PEOPLE,),
     (),
 )
+TRANSCRIPT = NodeSpec(
+    "transcript",
+    "Publishes the sentences on `transcript_topic` as `said` events.",
+    "personid_ros.nodes.transcript:TranscriptNode",
+    Options,
+    (),
+    (topics.DIALOGUE,),
+)
 _STAGE_NODES = [
     NodeSpec(
         stage.name,
@@ -123,7 +131,8 @@ _STAGE_NODES = [
 ]
 
 NODES: Mapping[str, NodeSpec] = {
-    spec.name: spec for spec in (CAMERA, MICROPHONE, *_STAGE_NODES, PEOPLE, DEBUG_IMAGE, ROS4HRI)
+    spec.name: spec
+    for spec in (CAMERA, MICROPHONE, *_STAGE_NODES, PEOPLE, DEBUG_IMAGE, TRANSCRIPT, ROS4HRI)
 }
 # The nodes without which there is no answer.
 CORE = (*(stage.name for stage in STAGES), PEOPLE.name)

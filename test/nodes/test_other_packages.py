@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 from live_graph import Bringup, running
 from media_files import video_packets
+from personid.msg import DialogueEvent
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Bool
 
 from personid_ros.media.audio import to_int16
-from personid_ros.nodes.convert import to_header
+from personid_ros.nodes.convert import from_header, to_header
 
 EAR = "/driver/audio"
 
@@ -153,3 +154,17 @@ def test_h264(start, visitors, kind):
     with start() as robot:
         robot.stream("image", message_type, make)
         robot.until_named("Ada")
+
+
+def test_only_the_final_text_of_live_speech_is_said():
+    speech = installed("hri_msgs", "LiveSpeech").LiveSpeech
+    with running(ready=False, nodes="transcript", transcript_topic="/speech") as robot:
+        said, stamp = robot.collect("dialogue", DialogueEvent), to_header(robot.client.now() - 1)
+        partial = speech(incremental="I am")
+        final = speech(header=stamp, incremental="I am A", final="I am Ada", confidence=0.5)
+        robot.stream(
+            "/speech", speech, lambda n: (partial, final)[n % 2], qos=qos_profile_sensor_data
+        )
+        robot.until(lambda: len(said) > 2)
+    assert {(one.kind, one.text, one.confidence) for one in said} == {("said", "I am Ada", 0.5)}
+    assert from_header(said[0].header) == pytest.approx(from_header(stamp), abs=1e-3)
