@@ -25,11 +25,12 @@ from personid_ros.graph.nodes import (
     NODES,
     PERCEPTION,
     ROS4HRI,
+    TRANSCRIPT,
     CameraOptions,
     MicrophoneOptions,
     PeopleOptions,
 )
-from personid_ros.graph.wiring import FACE_ID
+from personid_ros.graph.wiring import FACE_ID, USER_MODEL
 from personid_ros.parameter import Options, parameter
 from personid_ros.voice.options import VoiceOptions
 
@@ -60,6 +61,9 @@ class LaunchArguments(Options):
     audio_topic: str = parameter("", "Take audio from this topic, and open no microphone.")
     audio_format: str = _like(VoiceOptions, "audio_format")
     audio_channel: int = _like(VoiceOptions, "audio_channel")
+    transcript_topic: str = parameter(
+        "", "Take sentences from this `std_msgs/String` or `hri_msgs/LiveSpeech` topic."
+    )
     camera: str = _like(CameraOptions, "camera")
     microphone: str = _like(MicrophoneOptions, "microphone")
     rotation: str = _like(FaceOptions, "rotation")
@@ -86,7 +90,7 @@ class LaunchArguments(Options):
     def __post_init__(self) -> None:
         """Refuse names that ROS would refuse later, once in each process."""
         super().__post_init__()
-        for name in ("image_topic", "audio_topic", "namespace"):
+        for name in ("image_topic", "audio_topic", "transcript_topic", "namespace"):
             if not _ROS_NAME.fullmatch(value := getattr(self, name)):
                 raise InputError(
                     f"{name} must be words of letters, digits and _ with / between, not {value!r}"
@@ -152,6 +156,8 @@ def plan(given: Mapping[str, str]) -> list[Process]:
     if FACE_ID.name in groups and DEBUG_IMAGE.name in groups:
         # It is idle nearly always, and needs the same frames and libraries.
         groups[FACE_ID.name] += groups.pop(DEBUG_IMAGE.name)
+    if USER_MODEL.name in groups and TRANSCRIPT.name in groups:
+        groups[USER_MODEL.name] += groups.pop(TRANSCRIPT.name)
     return [_process(label, group, arguments, options) for label, group in groups.items()]
 
 
@@ -165,6 +171,8 @@ def _chosen(arguments: LaunchArguments, options: Mapping[str, Options]) -> list[
             names.discard(spec.name)
     if not arguments.ros4hri and ROS4HRI.name not in words:
         names.discard(ROS4HRI.name)
+    if not arguments.transcript_topic:
+        names.discard(TRANSCRIPT.name)
     if not names:
         raise InputError(f"nodes:={arguments.nodes} leaves no node to run")
     return [name for name in NODES if name in names]
@@ -180,16 +188,17 @@ def _process(
     if arguments.use_sim_time:
         command += ["-p", "use_sim_time:=true"]
     prefix = arguments.namespace.strip("/")
-    remapped: dict[topics.Topic[Any], str] = {
-        topics.IMAGE: arguments.image_topic,
-        topics.AUDIO: arguments.audio_topic,
+    remapped = {
+        topics.IMAGE.name: arguments.image_topic,
+        topics.AUDIO.name: arguments.audio_topic,
+        TRANSCRIPT.name: arguments.transcript_topic,
     }
     for topic, target in remapped.items():
         if target:
             # A relative name is the robot's own, so it is beside `personid` and not under it.
             parts = [target] if target.startswith("/") else [prefix, target]
             full = "/".join(filter(None, (part.strip("/") for part in parts)))
-            command += ["-r", f"{topic.name}:=/{full}"]
+            command += ["-r", f"{topic}:=/{full}"]
     namespace = f"{prefix}/personid".lstrip("/")
     return Process(label, tuple(command), namespace, tuple(names), arguments.network)
 

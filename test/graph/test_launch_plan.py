@@ -25,6 +25,13 @@ def test_a_robots_own_topic_opens_no_device():
     assert plan({"namespace": "/r1/"})[0].namespace == "r1/personid"
 
 
+def test_a_transcript_costs_no_process():
+    started = commands("transcript_topic:=asr/text", "namespace:=r1")
+    assert started.keys() == commands().keys()
+    assert {"transcript", "transcript:=/r1/asr/text"} <= set(started["user_model"])
+    assert "transcript" not in commands()["user_model"]
+
+
 def test_the_two_groups_share_out_the_nodes():
     here, there = commands("nodes:=perception"), commands("nodes:=reasoning", "ros4hri:=True")
     assert set(here) == {"camera", "microphone", "face_id", "voice_id"}
