@@ -28,6 +28,8 @@ JUMP_BACK = 1.0
 LONGEST_LIP_STEP = 0.25
 # For how long after its end an utterance may be revised, and from what certainty it counts as sure.
 REVISED_FOR, SURELY_SPOKE = 10.0, 0.9
+# Stands for a name that was asked for and not given. It matches none.
+NO_ANSWER = "?"
 _SEAM = 0.1  # seconds by which the stamps of two adjoining pieces of audio may disagree
 
 

@@ -3,9 +3,8 @@
 from dataclasses import replace
 
 from personid_ros.belief.belief import Belief
-from personid_ros.belief.testimony import NO_ANSWER
 from personid_ros.sentences import read_sentence
-from personid_ros.values import DialogueEvent, UserId
+from personid_ros.values import NO_ANSWER, DialogueEvent, UserId
 
 
 def events_in(event: DialogueEvent, belief: Belief, language: str) -> list[DialogueEvent]:

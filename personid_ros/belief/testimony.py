@@ -15,8 +15,6 @@ from personid_ros.values import DialogueEvent
 
 # The latest different names that count, for each part. It bounds the network's size.
 _NAMES_KEPT = 3
-# Stands for a name that was asked for and not given. It matches none.
-NO_ANSWER = "?"
 
 
 class Way(IntEnum):

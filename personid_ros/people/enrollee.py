@@ -2,11 +2,12 @@
 
 from collections import deque
 from collections.abc import Collection
+from dataclasses import replace
 
 from personid_ros.errors import InputError
 from personid_ros.people.names import name_key
 from personid_ros.people.visit import Enrollment
-from personid_ros.values import DialogueEvent, Named, UserId
+from personid_ros.values import NO_ANSWER, DialogueEvent, Named, Presence, UserId
 
 NOBODY = "nobody is in view or talking"
 _NAMES_KEPT = 64
@@ -29,7 +30,7 @@ class Enrollees:
         same = (event.stamp, event.kind, event.name)
         for earlier in [one for one in self._given if (one.stamp, one.kind, one.name) == same]:
             self._given.remove(earlier)
-        if event.kind != "rejected" and event.name:
+        if event.name:
             self._given.append(event)
 
     def choose(self, enrollment: Enrollment, present: Collection[UserId], now: float) -> UserId:
@@ -40,8 +41,7 @@ class Enrollees:
             raise InputError(f"that track is unknown or has left; present are: {_tracks(present)}")
         if not present:
             raise InputError(NOBODY)
-        recent = (one for one in self._given if now - one.stamp < _NAME_LASTS)
-        if givers := {one.track for one in recent if _agree(one, enrollment)}:
+        if givers := {one.track for one in self._names(now) if _agree(one, enrollment)}:
             if not (found := _having(givers, present)):
                 raise AmbiguousError(
                     f"whoever gave that name has left; give a track, one of: {_tracks(present)}"
@@ -55,13 +55,35 @@ class Enrollees:
             raise AmbiguousError(f"it could mean any of these; give a track: {_tracks(found)}")
         return found[0]
 
+    def _names(self, now: float) -> list[DialogueEvent]:
+        """Each track's latest first and last name, unless they have taken it back."""
+        names: dict[str, DialogueEvent] = {}
+        for event in sorted(self._given, key=lambda one: one.stamp):
+            held = names.get(event.track, replace(event, first_name="", last_name=""))
+            if event.kind != "rejected":
+                first, last = (p.strip(NO_ANSWER) for p in (event.first_name, event.last_name))
+                names[event.track] = replace(
+                    event, first_name=first or held.first_name, last_name=last or held.last_name
+                )
+            elif _agree(event, held):
+                names.pop(event.track, None)
+        return [one for one in names.values() if one.name and now - one.stamp < _NAME_LASTS]
+
 
 def _having(tracks: set[str], present: Collection[UserId]) -> list[UserId]:
     return [one for one in present if tracks & {one.presence.track, one.presence.voice_track}]
 
 
 def _tracks(people: Collection[UserId]) -> str:
-    return ", ".join(one.presence.track for one in people) or "none"
+    return ", ".join(f"{one.presence.track} ({_place(one.presence)})" for one in people) or "none"
+
+
+def _place(presence: Presence) -> str:
+    """Where they are in the image, since a track's name means nothing to a person."""
+    if not presence.face_track:
+        return "off camera"
+    centre = presence.box.x + presence.box.width / 2
+    return "on the left" if centre < 0.4 else "on the right" if centre > 0.6 else "in the middle"
 
 
 def _agree(given: Named, wanted: Named) -> bool:

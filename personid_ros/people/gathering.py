@@ -1,13 +1,15 @@
 """Follows one person who is present, and gathers the samples that are surely theirs."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from itertools import chain
 
-from personid_ros.people.selection import seconds_of, varied
+from personid_ros.people.selection import seconds_of, unmixed, varied
 from personid_ros.people.store import ENROLLED_SAMPLES
 from personid_ros.topics import SAMPLE_REQUEST, Message
 from personid_ros.values import (
     MODALITIES,
+    Floats,
     Modality,
     Sample,
     SampleRequest,
@@ -48,6 +50,9 @@ class Gathering:
         self._spans_held = self._spans_asked
         self._latest: dict[Modality, Samples] = {}
         self._asked = float("-inf")
+        self._rivals: dict[
+            str, list[Floats]
+        ] = {}  # the templates of others' speech, by voice track
 
     def follow(self, people: Iterable[UserId]) -> bool:
         """Take the newest belief about this person from `people`; false if they have gone."""
@@ -77,14 +82,27 @@ class Gathering:
         self._asked = now
         self._spans_asked = self._spans(SURELY_THEIRS)
         spans = {"face": (), "voice": tuple(chain(*sorted(self._spans_asked)))}
-        return [
+        # The others' speech is asked for first, so that it is there to compare with.
+        return self._ask_rivals(now) + [
             SAMPLE_REQUEST(SampleRequest(now, track, spans[modality]))
             for modality in sorted(self.modalities)
             if (track := self.track(modality))
         ]
 
+    def _ask_rivals(self, now: float) -> list[Message]:
+        own, spans = self.belief.presence, defaultdict[str, list[float]](list)
+        for one in self._utterances if self.track("voice") else ():
+            other = one.speaker.presence
+            apart = other.track != own.track and other.voice_track not in ("", own.voice_track)
+            if apart and one.certainty >= SURELY_THEIRS:
+                spans[other.voice_track] += one.start, one.stamp
+        self._rivals = {track: self._rivals.get(track, []) for track in spans}
+        return [SAMPLE_REQUEST(SampleRequest(now, t, tuple(times))) for t, times in spans.items()]
+
     def take(self, samples: Samples) -> None:
         """Hold these samples in place of earlier ones, if they are this person's."""
+        if samples.track in self._rivals:
+            self._rivals[samples.track] = [sample.vector for sample in samples.samples]
         for modality in self.modalities:
             if samples.track and samples.track == self.track(modality):
                 self._latest[modality] = samples
@@ -115,7 +133,8 @@ class Gathering:
         usable = []
         for modality in modalities:
             offered = self._samples(modality)
-            chosen = varied(offered.samples, ENROLLED_SAMPLES[modality])
+            rivals = self._rivals.values() if modality == "voice" else ()
+            chosen = varied(unmixed(offered.samples, rivals), ENROLLED_SAMPLES[modality])
             if modality == "voice" and seconds_of(chosen) < _LEAST_SPEECH:
                 continue
             # Far or averted faces look like one another. A dim one may be the best there is.

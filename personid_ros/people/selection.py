@@ -42,3 +42,20 @@ def vouched_for(samples: Sequence[Sample], least: int, alike: float) -> list[Sam
 def seconds_of(speech: Iterable[Sample]) -> float:
     """Return how long these voice samples last together."""
     return sum(len(sample.data) for sample in speech) / SAMPLE_RATE
+
+
+def unmixed(samples: Sequence[Sample], rivals: Iterable[Sequence[Floats]]) -> list[Sample]:
+    """Leave out speech that another speaker cut into. `rivals` has each one's templates.
+
+    An utterance has one speaker, however many talked in it. A sample's margin is how much more it
+    resembles the rest than a rival's, and a mixed one has under half the margin of the best.
+    """
+    if len(samples) < 2 or not (others := [np.array(one) for one in rivals if len(one)]):
+        return list(samples)
+    vectors = np.array([sample.vector for sample in samples])
+    cosines = vectors @ vectors.T
+    np.fill_diagonal(cosines, np.nan)
+    nearest_rival = np.max([np.median(vectors @ one.T, axis=1) for one in others], axis=0)
+    margins = np.nanmedian(cosines, axis=1) - nearest_rival
+    least = max(margins.max() / 2, 0.0)
+    return [sample for sample, margin in zip(samples, margins, strict=True) if margin > least]

@@ -8,10 +8,9 @@ import numpy as np
 
 from personid_ros.belief.names import Match, Name
 from personid_ros.belief.roster import Roster
-from personid_ros.belief.testimony import NO_ANSWER
 from personid_ros.fusion.formulas import normalise
 from personid_ros.offline.dialogues.heard_names import Half, HeardName, load_names
-from personid_ros.values import LIST_LENGTH, DialogueEvent, Hypothesis, NBest, Person
+from personid_ros.values import LIST_LENGTH, NO_ANSWER, DialogueEvent, Hypothesis, NBest, Person
 
 STORE_SIZE = 25
 # The share of yeses that are taken for a no, and the reverse. It is assumed, not measured.
