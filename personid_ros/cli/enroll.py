@@ -3,7 +3,8 @@
 A folder has one sub-folder of photos, recordings and videos for each person, named "First Last",
 or else no sub-folders and files named that way, such as "Jane Miller.jpg".
 With --name, the files and folders are all one person's. With --name alone, the running graph
-learns whoever is in front of the robot, into its own store.
+learns whoever is in front of the robot, into its own store. If that could mean several people,
+it lists their tracks and their places in the image: choose one with --track.
 
 Example:
   personid enroll people/
@@ -39,6 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     parser.add_argument("paths", nargs="*", type=arguments.path, metavar="FILE_OR_FOLDER")
     parser.add_argument("--name", help="the person's full name, or the ID of someone enrolled")
+    parser.add_argument("--track", default="", help="whom to learn live, if several are present")
     parser.add_argument(
         "--only", choices=(*MODALITIES, "name"), help="keep no more than this of the person"
     )
@@ -58,6 +60,8 @@ def run(args: Namespace) -> int:
     """Print a line for each person, and return 1 if anyone or any file failed."""
     if args.name is None and not args.paths:
         raise InputError("give a folder of people, or files and --name, or --name to enrol live")
+    if args.track and (args.paths or args.only == "name"):
+        raise InputError("--track is for learning a face or voice live, so it takes no files")
     status = 0
     for outcome in _outcomes(args):
         for line in (*outcome.notes, *outcome.errors):
@@ -117,16 +121,18 @@ def _enroll_live(args: Namespace, name: tuple[str, str]) -> Outcome:
     consent = [args.only] if args.only else MODALITIES
     present: list[bool] = [False]
 
-    def on_user(message: topics.Message) -> None:
-        presence = message.value.presence
-        present[0] = any(getattr(presence, f"{modality}_track") for modality in consent)
+    def on_people(message: topics.Message) -> None:
+        people = message.value.people
+        present[0] = any(getattr(one.presence, f"{m}_track") for one in people for m in consent)
 
     with connect("enroll", namespace=args.namespace, network=args.network, images=False) as client:
         client.wait_until_ready()
-        client.subscribe(topics.USER, on_user)
+        client.subscribe(topics.PEOPLE, on_people)
         _say(_INVITATIONS[args.only])
-        client.wait(_LIVE_SECONDS, lambda: present[0])
-        person = enroll(client, *name, consent=consent, timeout=_LIVE_SECONDS, advise=_say)
+        client.wait(_LIVE_SECONDS, lambda: present[0] or args.track)
+        person = enroll(
+            client, *name, consent=consent, timeout=_LIVE_SECONDS, track=args.track, advise=_say
+        )
     lacking = [modality for modality in consent if not getattr(person, f"has_{modality}")]
     notes = [f"the {modality} was not learned; enrol again to add it" for modality in lacking]
     return Outcome(person.name, "enrolled", person, notes=notes)

@@ -27,7 +27,8 @@ def enroll(  # noqa: PLR0913
 ) -> Person:
     """Return the person, or raise `PersonIdError`. Ctrl-C cancels the enrolment.
 
-    `advise` gets a sentence on what is still missing, whenever that changes.
+    `advise` gets a sentence on what is still missing, whenever that changes, and at the end one
+    on what could not be learned, if anything.
     """
     goal = Enroll.Goal(first_name=first_name, last_name=last_name, typed=typed, track=track)
     goal.face, goal.voice, goal.timeout = "face" in consent, "voice" in consent, float(timeout)
@@ -50,4 +51,6 @@ def enroll(  # noqa: PLR0913
         raise PersonIdError("the `people` node stopped answering")
     if not (result := outcome.result().result).success:
         raise PersonIdError(result.message)
+    if result.message:
+        advise(result.message)
     return from_message(result.person, Person)
