@@ -102,6 +102,8 @@ class _Play:
                     break
             wrong = next(filter(act.misnames, self._beliefs), None)
             self.fault = f"the visitor was taken for {in_words(wrong)}" if wrong else missing
+            if any(map(act.misgreets, self._said)):
+                self.fault = "the receptionist greeted someone who was not there"
             if self.fault:
                 return
 

@@ -62,6 +62,11 @@ def test_an_act_is_over_only_when_all_of_it_has_happened(statuses, said, missing
     assert ACTS[2].missing([UserId(0.0, status) for status in statuses.split()], said) == missing
 
 
+def test_greeting_someone_who_has_gone_is_a_fault():
+    hello = "Robot: Hello, Eileen Collins!"
+    assert [act.misgreets(hello) for act in ACTS[:3]] == [False, True, True]
+
+
 def test_a_wrong_name_is_a_fault():
     assert ACTS[2].misnames(UserId(0.0, "known", "p1", "Eileen", "Collins"))
     assert not ACTS[2].misnames(UserId(0.0, "known", "p2", "Grace", "Hopper"))

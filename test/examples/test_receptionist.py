@@ -1,4 +1,4 @@
-"""The example at the keyboard, against the real `user_model` and `people` nodes."""
+"""The example at the keyboard and by ear, against the real `user_model` and `people` nodes."""
 
 import os
 import signal
@@ -14,9 +14,11 @@ from personid_ros.graph.launch import plan
 from personid_ros.graph.nodes import namespace_of
 from personid_ros.graph.supervisor import Supervisor
 from personid_ros.people.store import Store
-from personid_ros.values import Presence, Scene
+from personid_ros.values import Attribution, Presence, Scene
 
 pytest.importorskip("personid.msg", reason="needs ROS 2 and the built messages")
+
+from std_msgs.msg import String
 
 from personid_ros.nodes.client import connect
 from personid_ros.nodes.network import reaching
@@ -36,7 +38,8 @@ def store(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def client(store):
-    launch = {"store": str(store.path), "namespace": NAMESPACE, "nodes": "user_model,people"}
+    launch = {"store": str(store.path), "namespace": NAMESPACE, "transcript_topic": "asr"}
+    launch["nodes"] = "user_model,people,transcript"
     with Supervisor(plan(launch)), connect("test", namespace=NAMESPACE) as client:
         users = []
         client.subscribe(topics.USER, lambda message: users.append(message.value))
@@ -49,15 +52,15 @@ def client(store):
         yield client
 
 
-def show(client, track):
-    presence = Presence(track, face_track=track, visible=True)
-    client.publish(topics.SCENE(Scene(client.now(), (presence,), track)))
+def show(client, *tracks):
+    people = tuple(Presence(track, face_track=track, visible=True) for track in tracks)
+    client.publish(topics.SCENE(Scene(client.now(), people, tracks[0])))
     client.wait(0.1)
 
 
 @contextmanager
-def running(script, folder, typed):
-    command = [sys.executable, str(script), "--namespace", namespace_of(NAMESPACE)]
+def running(script, folder, typed, *more):
+    command = [sys.executable, str(script), "--namespace", namespace_of(NAMESPACE), *more]
     output = folder / "output"
     with (
         reaching("local", sends_images=False),
@@ -76,6 +79,10 @@ def running(script, folder, typed):
     ("typed", "last_line"),
     [
         ("Jayne\nSmyth\nYes\n", "Hello, Jane Smith!"),
+        (
+            "I'm Ravi, I am here to see Tom Smith.\n\nR-A-V-I\nyes, but not now\n",
+            "I will keep nothing.",
+        ),
         ("Ravi\nBaker\nno\n", "I will keep nothing."),
     ],
 )
@@ -94,3 +101,40 @@ def test_a_typed_dialogue_reaches_its_end(client, store, tmp_path, typed, last_l
     assert text.rstrip().endswith(last_line), text
     assert "Traceback" not in text
     assert store.count() == 3
+
+
+def test_two_guests_are_served_by_ear_and_neither_answers_for_the_other(client, tmp_path):
+    recogniser = client.node.create_publisher(String, f"/{NAMESPACE}/asr", 10)
+    client.advertise(topics.SOURCES)
+    sent = []
+    client.subscribe(topics.DIALOGUE, lambda message: sent.append(message.value))
+
+    def stand(until):
+        for _ in range(400):
+            show(client, "a", "b")
+            if until():
+                return
+        pytest.fail(output.read_text())
+
+    def speak(track, text):
+        start = client.now()
+        stand(lambda: client.now() > start + 0.6)
+        client.publish(topics.SOURCES(Attribution(client.now(), start, str(start), track, 0.99)))
+        show(client, "a", "b")
+        recogniser.publish(String(data=text))
+        stand(lambda: client.now() > start + 1.2)
+
+    with running(ROOT / "examples/receptionist.py", tmp_path, "", "--listen") as (_, output):
+        stand(lambda: "?" in output.read_text() and recogniser.get_subscription_count())
+        speak("b", "I'm Mina Okafor.")
+        speak("a", "My name is Ravi Kumar.")
+        stand(lambda: "May I remember" in output.read_text())
+        speak("b", "Yes.")
+        speak("a", "No.")
+        stand(lambda: output.read_text().count("May I remember") == 2)
+    assert output.read_text().splitlines()[2:] == [
+        "Robot: May I remember your face and voice?",
+        "Robot: Very well. I will keep nothing.",
+        "Robot: May I remember your face and voice?",
+    ]
+    assert [event.track for event in sent if event.kind == "focus"] == ["a", "", "b"]

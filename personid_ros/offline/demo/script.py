@@ -54,9 +54,14 @@ class Act:
                 return f"the status did not become `{status}`"
         if beliefs[-1].status != self.statuses[-1]:
             return f"the status did not stay `{self.statuses[-1]}`"
-        if self.reply and f"Robot: {self.reply}" not in said:
+        if self.reply and not any(line.startswith(f"Robot: {self.reply}") for line in said):
             return f"the receptionist did not say {self.reply!r}"
         return ""
+
+    def misgreets(self, line: str) -> bool:
+        """Whether the receptionist's `line` greets someone who is not there."""
+        visitor = f"Robot: Hello, {self.who.name}!" if self.who else ""
+        return line.startswith("Robot: Hello") and line != visitor
 
     def misnames(self, belief: UserId) -> bool:
         """Whether `belief` names someone other than the visitor."""
