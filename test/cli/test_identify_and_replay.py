@@ -135,6 +135,42 @@ def test_replay_names_each_visitor_and_is_the_same_with_no_ros(grid, run, tmp_pa
     assert list(map(json.loads, again.splitlines())) == lines
 
 
+KEYS = {"t", "status", "name", "person_id", "best", "probability", "unknown_probability"}
+KEYS |= {"track", "visible", "next_action", "box", "position"}
+
+
+def test_show_prints_the_user_everyone_or_each_utterance(grid, run, tmp_path, caplog):
+    said = DialogueEvent(T0 + 2.99, "said", text="Good morning.")
+    live = DialogueEvent(T0 + 2.99, "rejected", grid.names[1], track="f_of_another_run")
+    write_bag(bag := tmp_path / "bag", [*grid.visit(1, T0), *map(topics.DIALOGUE, (said, live))])
+    users, people, (utterance,) = (
+        run("replay", bag, "--show", what)[1] for what in ("user", "people", "utterances")
+    )
+    assert {frozenset(line) for line in users + people} == {frozenset(KEYS)}
+    assert utterance.keys() == KEYS | {"start", "certainty", "text"}
+    for line in (users[-1], people[-1], utterance):
+        assert (line["name"], line["track"]) == (grid.names[1], users[-1]["track"])
+        assert [0 < value < 1 for value in line["box"]] == [True] * 4
+    assert T0 <= utterance["start"] < utterance["t"] <= T0 + 3.1
+    assert utterance["text"] == said.text
+    assert "track is unknown or has left" in caplog.text
+
+
+def test_end_keeps_a_seated_guests_track_and_drops_what_was_said(grid):
+    pictures = enumerate(grid.pictures[0][::3] * 3)
+    inputs = [topics.IMAGE(Frame(T0 + 0.12 * n, lambda p=p: p)) for n, p in pictures]
+    inputs.insert(25, topics.DIALOGUE(DialogueEvent(T0 + 2.9, "end")))
+    inputs.insert(15, topics.DIALOGUE(DialogueEvent(T0 + 1.7, "rejected", grid.names[0])))
+    stamped = ((message.value.stamp, message) for message in inputs)
+    published = list(replay(stamped, load_pipeline(Store(grid.store))))
+    events = [value.kind for topic, value in published if topic is topics.EVENTS]
+    assert events == ["arrived", "identified"]
+    users = [value for topic, value in published if topic is topics.USER]
+    assert len({user.presence.track for user in users} - {""}) == 1
+    assert [user.name for user in users if user.stamp < T0 + 2.8][-1] == ""
+    assert users[-1].name == grid.names[0]
+
+
 def test_a_turn_that_the_end_of_the_bag_cuts_off_counts(grid, run, tmp_path):
     write_bag(bag := tmp_path / "bag", grid.visit(3, T0, seen=False, until=1.8))
     assert run("replay", bag)[1][-1]["best"] == grid.names[3]

@@ -144,16 +144,29 @@ def test_live_samples_can_be_neither_read_nor_forged(robot, visitors, store):
     robot.until(lambda: robot.fact("user_model", "enrolled") == str(store.count()))
 
 
+def events_of(robot):
+    events = []
+
+    def note(message):
+        events.append((message.value.kind, message.value.former_id, message.value.person.person_id))
+
+    robot.client.subscribe(topics.EVENTS, note)
+    robot.client.wait(1.0)  # for both publishers to match
+    return events
+
+
 def test_merged_people_are_one(robot, visitors):
     keep, merge = id_of(robot, "Imani"), id_of(robot, "Keziah")
+    events = events_of(robot)
     robot.client.call("merge_people", keep_id=keep, merge_id=merge)
+    robot.until(lambda: ("merged", merge, keep) in events)
     robot.show(visitors.known[10])
     robot.until_named("Imani")
 
 
 @pytest.mark.parametrize(("number", "by_service"), [(2, True), (3, False)])
 def test_someone_in_view_is_forgotten_everywhere(robot, visitors, store, number, by_service):
-    name = visitors.known[number].name
+    name, events = visitors.known[number].name, events_of(robot)
     robot.show(visitors.known[number])
     robot.until_named(name)
     robot.client.publish(topics.DIALOGUE(DialogueEvent(0.0, "spoken", name)))
@@ -163,6 +176,7 @@ def test_someone_in_view_is_forgotten_everywhere(robot, visitors, store, number,
     else:
         store.forget(person_id)
     robot.until(lambda: robot.user.status == "unknown" and robot.user.presence.track != track)
+    robot.until(lambda: ("forgotten", person_id, "") in events)
 
     watched = (topics.USER, topics.PEOPLE, topics.FACE_SINGLE, topics.MULTIMODAL)
     heard = [robot.collect(topic, qos=qos_of(topic)) for topic in watched]

@@ -388,3 +388,26 @@ def test_of_two_robots_one_must_be_chosen_and_brings_its_own_dialogue():
     assert chosen(recorded, "b/image") == {"/b/image/compressed", "/b/personid/dialogue"}
     with pytest.raises(InputError, match="no image on /c; its image topics: /a/"):
         chosen(recorded, "/c")
+
+
+@pytest.mark.parametrize("storage", STORAGES)
+@pytest.mark.parametrize("added", [{}, {"track": "", "text": ""}, {"track": "f1", "text": "Hi"}])
+@pytest.mark.parametrize("padded", [False, True])
+def test_dialogue_events_with_and_without_track_and_text_are_read(tmp_path, storage, added, padded):
+    layout = ["std_msgs/Header header", "string kind", "string first_name", "string last_name"]
+    layout += ["float32 confidence", "string person_id", *(f"string {name}" for name in added)]
+    types = get_typestore(Stores.ROS2_JAZZY)
+    types.register(get_types_from_msg("\n".join(layout), DIALOGUE))
+    time = types.types["builtin_interfaces/msg/Time"](T0, 0)
+    header = types.types["std_msgs/msg/Header"](time, "")
+    fields = [("spoken", "Zoë", "Krüger", 0.5, "p" * length) for length in range(5)]
+    with Writer(tmp_path / "bag", version=8, storage_plugin=StoragePlugin[storage.upper()]) as bag:
+        connection = bag.add_connection("/personid/dialogue", DIALOGUE, typestore=types)
+        for number, one in enumerate(fields):
+            data = bytes(
+                types.serialize_cdr(types.types[DIALOGUE](header, *one, **added), DIALOGUE)
+            )
+            # DDS rounds a message up to four bytes.
+            bag.write(connection, T0 * 10**9 + number, data + bytes(-len(data) % 4 * padded))
+    events = [message.value for _, message in read_bag(tmp_path / "bag")]
+    assert events == [DialogueEvent(T0, *one, **added) for one in fields]

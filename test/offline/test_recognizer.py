@@ -6,6 +6,8 @@ import pytest
 
 from personid_ros import PersonIdError, Recognizer, read_photo, read_recording
 from personid_ros.offline.demo.cast import NEWCOMER, REGULAR
+from personid_ros.offline.demo.script import ACTS
+from personid_ros.offline.demo.speech import synthesise
 from personid_ros.people.store import Store
 
 
@@ -53,6 +55,34 @@ def test_live_input_needs_no_stamps(recognizer):
     assert recognizer.tell("end").status == "nobody"
 
 
+def test_enrolment_takes_a_list_of_files_or_frames_and_samples(tmp_path):
+    recognizer = Recognizer(tmp_path / "people.db", backend="classic")
+    assert recognizer.enroll(REGULAR.name, [REGULAR.photo]).has_face
+    speech = synthesise(NEWCOMER.voice, NEWCOMER.lines).repeat(3)
+    person = recognizer.enroll(NEWCOMER.name, read_photo(NEWCOMER.photo), speech, rate=48_000)
+    assert (person.has_face, person.has_voice) == (True, True)
+    assert show(recognizer, NEWCOMER, 0).name == NEWCOMER.name
+
+
+def test_a_guest_gives_her_name_and_is_enrolled_where_she_stands(neural, tmp_path):
+    robot, visit = Recognizer(tmp_path / "people.db"), ACTS[2].stage()
+    for frame, sound, _ in zip(visit.frames(), visit.sounds(), range(90), strict=False):
+        robot.see(frame.decode(), frame.stamp)
+        robot.hear(sound.samples, sound.stamp)
+    first, track = robot.utterances[0], robot.user.presence.track
+    robot.tell("said", stamp=first.stamp, text="I'm Grace Hopper.")
+    assert (robot.utterances[0].id, robot.utterances[0].text) == (first.id, "I'm Grace Hopper.")
+    assert robot.utterances[0].speaker.presence.track == track
+    assert robot.user.next_action == "offer_enrollment"
+
+    person = robot.enroll("Grace Hopper", track=track)
+    assert (person.has_face, person.has_voice) == (True, True)
+    assert robot.see(visit.camera.frame(9.0), 9.0).name == "Grace Hopper"
+    robot.store.forget(person.person_id)
+    robot.see(visit.camera.frame(9.1), 9.1)
+    assert "Grace" not in repr(robot.utterances)
+
+
 def test_audio_in_chunks_of_a_second_keeps_the_face(recognizer):
     track = show(recognizer, REGULAR, 0).presence.track
     assert recognizer.hear(np.zeros(16_000, np.int16), 0.0).presence.track == track
@@ -82,7 +112,16 @@ def test_a_voice_at_another_rate_and_in_stereo(shared, neural, tmp_path):
         (lambda it: it.hear([0, 1000, -1000]), "not int64"),
         (lambda it: it.hear(np.zeros((2, 16_000), np.float32)), "channels"),
         (lambda it: it.hear(np.zeros(160, np.float32), rate=0), "sample rate"),
+        (lambda it: it.see(np.zeros((48, 64), np.uint8), 1_700_000_000 * 10**9), "of seconds"),
+        (lambda it: it.hear(np.full(160, 12_000.0)), "divide by 32768"),
         (lambda it: it.tell("shouted"), "kind"),
+        (lambda it: it.tell("spoken", None), "first_name must be text, not NoneType"),
+        (lambda it: it.tell("said", text="I'm Jo", track="gone"), "unknown or has left"),
+        (lambda it: it.enroll(None, "a.jpg"), "name must be text, not NoneType"),
+        (lambda it: it.enroll("No One", None), "cannot enrol from NoneType"),
+        (lambda it: it.enroll("No One", []), "no photo, recording or video"),
+        (lambda it: it.enroll("No One"), "nobody is in view"),
+        (lambda it: it.enroll("No One", "a.jpg", track="f1"), "not both"),
         (lambda it: it.enroll("No One", "missing.jpg"), "missing.jpg"),
     ],
 )
