@@ -104,6 +104,7 @@ class Receptionist(Node):
 
     def enroll(self, track: str) -> str:
         """Pass on the advice until the guest is learned, and return what to tell them."""
+        self.wait(0.5)  # Their name comes on a topic of its own, and may be the later.
         goal = Enroll.Goal(**self.names.pop(track, {}), typed=self.typed, track=track)
         sent = self.enrollment.send_goal_async(goal, lambda news: self.say(news.feedback.message))
         outcome = sent.result().get_result_async() if self.wait(5.0, sent.done) else None
