@@ -2,8 +2,9 @@
 <!--
   Fast DDS drops most best-effort images with its default shared-memory segment of 512 kB.
   The nodes apply this file themselves. Give it to a camera driver with
-  FASTRTPS_DEFAULT_PROFILES_FILE; the driver then gets the `subnet` profile, which is Fast DDS's
-  default but for the segment and the receive buffer. Linux caps that at net.core.rmem_max.
+  FASTRTPS_DEFAULT_PROFILES_FILE, or from Kilted on FASTDDS_DEFAULT_PROFILES_FILE. The driver then
+  gets the `subnet` profile, which is Fast DDS's default but for the segment and the receive buffer.
+  Linux caps that at net.core.rmem_max.
 -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
