@@ -15,6 +15,8 @@ from live_graph import PATIENCE, Bringup
 from plain_program import plain_program
 from two_computers import ROBOT, cabled
 
+from personid_ros.nodes.network.fastdds import profile_variable
+
 NOBODY = 65534
 # As a TurtleBot 4 has it: a default participant that sets nothing.
 OWN_PROFILE = """<dds xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles"><profiles>
@@ -58,8 +60,10 @@ def discovery_server(computer):
     path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     if not (program := shutil.which("fast-discovery-server", path=path)):
         pytest.skip("needs Fast DDS's fast-discovery-server")
+    # Kilted's program takes a command's number first, of which this one runs a server.
+    command = ["42"] if profile_variable().startswith("FASTDDS") else []
     with subprocess.Popen(
-        [*computer.prefix, program, "-i", "0", "-l", ROBOT, "-p", "11811"]
+        [*computer.prefix, program, *command, "-i", "0", "-l", ROBOT, "-p", "11811"]
     ) as server:
         try:
             yield
@@ -69,7 +73,7 @@ def discovery_server(computer):
 
 def test_a_discovery_server_on_the_robots_own_address(visitors, tmp_path, monkeypatch):
     (tmp_path / "robot.xml").write_text(OWN_PROFILE)
-    monkeypatch.setenv("FASTRTPS_DEFAULT_PROFILES_FILE", str(tmp_path / "robot.xml"))
+    monkeypatch.setenv(profile_variable(), str(tmp_path / "robot.xml"))
     monkeypatch.setenv("ROS_DISCOVERY_SERVER", f"{ROBOT}:11811;")
     monkeypatch.setenv("ROS_SUPER_CLIENT", "False")
     arguments = {"store": visitors.store.path, "image_topic": "/eye", "single_process": True}
