@@ -24,7 +24,12 @@ def test_live_enrolment_guides_is_not_repeated_and_survives_sigterm(visitors, tm
         live = "enroll", "--namespace", robot.namespace, "--name"
         robot.show(visitors.strangers[0])
         robot.talk(visitors.strangers[0])
-        status, out, err = command(robot, *live, "Nina Novak")
+        robot.until(lambda: robot.user.presence.face_track)
+        track = robot.user.presence.track
+        status, _, err = command(robot, *live, "Nina Novak", "--track", "gone")
+        assert (status, f"{track} (in the middle)" in err) == (1, True)
+
+        status, out, err = command(robot, *live, "Nina Novak", "--track", track)
         assert status == 0, err
         assert json.loads(out)["has_face"]
         assert "Look at the camera" in err
