@@ -7,7 +7,7 @@ from pathlib import Path
 
 from personid_ros.threads import limit_thread_pools
 
-_ALL = ("video", "voice", "commands", "belief", "store", "live")
+_ALL = ("video", "voice", "commands", "belief", "store", "live", "receptions")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -51,7 +51,9 @@ USER = Topic("user", values.UserId, "Who the robot is talking to.", latched=True
 PEOPLE = Topic("people", values.People, "The belief about everyone present.", latched=True)
 UTTERANCES = Topic("utterances", values.Utterance, "Who said each turn of speech.")
 ADDRESSED = Topic(
-    "dialogue/addressed", values.DialogueEvent, "What each track surely said of their own name."
+    "dialogue/addressed",
+    values.DialogueEvent,
+    "What a track surely said of their name; no track retracts it.",
 )
 EVENTS = Topic("events", values.PersonEvent, "Arrivals, identifications and departures.")
 DEBUG_IMAGE = Topic("debug_image", values.Frame, "The frames with boxes and names drawn in.")

@@ -200,6 +200,10 @@ class Presence:
     speaking: bool = False
     voice_certainty: float = 0.0
 
+    def has(self, track: str) -> bool:
+        """Whether `track` is theirs: someone who was heard first is also known by their voice's."""
+        return bool(track) and track in (self.track, self.voice_track)
+
 
 @dataclass(frozen=True)
 class Scene:

@@ -14,8 +14,11 @@ from personid_ros.values import REVISED_FOR, SURELY_SPOKE, DialogueEvent, Turn
 # All in seconds.
 _ONSET = 0.25  # a stamp this soon after an utterance's start may be the end of the one before
 _AFTER_END, _TEXT_AFTER_END = 1.0, 5.0  # how late a stamp may be; a transcript often has none
-_WAIT = 1.0  # for speech at the stamp to end and be scored
-_STILL_TALKING = 0.5
+_NEAR_END = 0.7  # an interruption cuts an utterance short by up to this
+_WAIT = 1.0  # for speech at the stamp to be scored
+_LONG_WAIT = 5.0  # and for it to end, if the speaker could be another
+_STILL_TALKING = 0.3
+_UNCLEAR = 0.7  # the probability of the likelier of two utterances that an event could report
 _MOST_REPORTS = 64
 
 
@@ -56,34 +59,37 @@ class Addressing:
         unscored = attributed < min(stamp, self._heard_until) and stamp < self._heard_until + _WAIT
         return unscored and now < self._heard_until + _WAIT
 
-    def utterance_at(self, event: DialogueEvent, arrived: float) -> Entry | None:
-        """The utterance that an event reports, if any."""
+    def utterances_at(self, event: DialogueEvent) -> list[Entry]:
+        """The utterances that an event could report, oldest first."""
         latest = _TEXT_AFTER_END if event.kind == "said" else _AFTER_END
-        found = [
+        found = (
             entry
             for entry in self._transcript.entries.values()
             if entry.source.start + _ONSET < event.stamp < entry.source.stamp + latest
             and event.track in ("", entry.source.track, entry.speaker and entry.speaker.track)
-        ]
-        if len(found) > 1 and found[-1].source.stamp > arrived + _STILL_TALKING:
-            # A recogniser cannot have written down speech that had yet to end.
-            others = {id(one.entry) for one in self._reports if one.event is not event}
-            return found[-1 if id(found[-2]) in others else -2]
-        return found[-1] if found else None
+        )
+        return sorted(found, key=lambda entry: entry.source.start)
 
     def settle(self, encounters: Mapping[str, Encounter], now: float) -> list[DialogueEvent]:
-        """Bring each event to its speaker's belief. Return those that are now surely someone's."""
+        """Bring each event to its speaker's belief.
+
+        Return those that are now surely someone's, and with no track those that no longer are.
+        """
         while self._reports and abs(now - self._reports[0].arrived) > REVISED_FOR:
             self._reports.popleft()
         sure = []
         for report in self._reports:
             event = report.event
-            waiting = now - report.arrived < _WAIT and self.awaits_speech(event.stamp, now)
+            patience = _LONG_WAIT if event.kind == "said" or len(encounters) > 1 else _WAIT
+            waiting = now - report.arrived < patience and self.awaits_speech(event.stamp, now)
             if waiting and not (event.track or report.given_to):
                 continue
-            self._transcribe(report, self.utterance_at(event, report.arrived))
-            encounter, certainty = self._speaker_of(report, encounters)
+            entry, fit = self._reported(report)
+            self._transcribe(report, entry)
+            encounter, certainty = self._speaker_of(report, fit, encounters)
             if (encounter, certainty) != (report.given_to, report.certainty):
+                if report.certainty == 1:
+                    sure += [replace(one, track="") for one in report.given]
                 self._give(report, encounter, certainty)
                 if encounter and certainty == 1:
                     sure += [replace(one, track=encounter.track) for one in report.given]
@@ -104,13 +110,31 @@ class Addressing:
         """Leave all events where they are, and forget them."""
         self._reports.clear()
 
+    def _reported(self, report: _Report) -> tuple[Entry | None, float]:
+        """The utterance that it reports, and how sure that is."""
+        stamp, found = report.event.stamp, self.utterances_at(report.event)
+        if not found:
+            return None, 1.0
+        last = found[-1].source
+        if last.stamp > report.arrived + _STILL_TALKING:
+            # A recogniser cannot have written down speech that had yet to end.
+            taken = [other.entry for other in self._reports if other is not report]
+            for entry in found[-2:-1]:
+                if stamp < entry.source.stamp + 2 * _AFTER_END and not any(
+                    entry is e for e in taken
+                ):
+                    return entry, 1.0 if last.start > entry.source.stamp else _UNCLEAR
+            return found[-1], _UNCLEAR if last.stamp > report.arrived + _AFTER_END else 1.0
+        nearest = min(found, key=lambda entry: abs(entry.source.stamp - stamp))
+        return nearest if abs(nearest.source.stamp - stamp) < _NEAR_END else found[-1], 1.0
+
     def _speaker_of(
-        self, report: _Report, encounters: Mapping[str, Encounter]
+        self, report: _Report, fit: float, encounters: Mapping[str, Encounter]
     ) -> tuple[Encounter | None, float]:
         if report.event.track or report.entry is None:
             track = report.event.track or self.users.at(report.event.stamp)
             return encounters.get(track or NAMES_ONLY), 1.0
-        certainty, speaker = report.entry.source.certainty, report.entry.speaker
+        certainty, speaker = fit * report.entry.source.certainty, report.entry.speaker
         if certainty >= SURELY_SPOKE or list(encounters.values()) == [speaker]:
             return speaker, 1.0
         return (speaker, round(certainty, 1)) if certainty > 0.5 else (None, 1.0)

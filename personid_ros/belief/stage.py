@@ -122,7 +122,7 @@ class UserModel:
         if event.kind == "focus":
             return []
         addressing = self._addressing
-        spoken = addressing.awaits_speech(event.stamp, now) or addressing.utterance_at(event, now)
+        spoken = addressing.awaits_speech(event.stamp, now) or addressing.utterances_at(event)
         if event.track or not spoken:
             track = event.track or addressing.users.at(event.stamp)
             if track in ("", NAMES_ONLY) and not self._scene.people:
@@ -192,7 +192,7 @@ class UserModel:
     def _addressed(self, track: str) -> str:
         """The encounter that a dialogue event's track names. A voice's follows it to its face."""
         for encounter in self._encounters.values():
-            if track in (encounter.track, encounter.presence.voice_track):
+            if encounter.presence.has(track):
                 return encounter.track
         present = ", ".join(self._present()) or "none"
         raise InputError(f"a dialogue event's track is unknown or has left; present are: {present}")

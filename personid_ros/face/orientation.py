@@ -88,7 +88,11 @@ class Orientation:
         """Take the camera's rotation from the faces in view, if they agree."""
         rotations = {rotation_of(face) for face in faces}
         self.confirmed |= bool(faces)
-        if self._turns and len(rotations) == 1 and (rotation := rotations.pop()) is not None:
+        if not self._turns or len(rotations) != 1 or (rotation := rotations.pop()) is None:
+            return
+        # Every later search rests on it, and a dim or masked face can seem turned.
+        clear = max(face.score for face in faces) >= _NOT_TURNED
+        if clear or not rotation or not self._backend.misreads_turned_faces:
             self.rotation = rotation
             if rotation not in self._said:
                 self._said.add(rotation)

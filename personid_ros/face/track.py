@@ -75,10 +75,6 @@ class Track:
         self._vectors.append(view.sample.vector)
         self._glimpse, self._embedded, self.doubted_since = _glimpse(pixels, face), stamp, None
 
-    def review(self) -> None:
-        """Make the next frame a view."""
-        self._glimpse, self._interval = None, _FIRST_INTERVAL
-
     def hurry(self) -> None:
         """Bring the next views forward."""
         self._interval = min(self._interval, 2 * _FIRST_INTERVAL)

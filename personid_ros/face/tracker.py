@@ -68,10 +68,13 @@ class Tracker:
             self._sampler = FrameSampler(self._options.max_rate)
 
     def review(self) -> None:
-        """Keep only the tracks in view, and embed each anew in the next frame."""
-        self._tracks = [track for track in self._tracks if track.seen == self._stamp]
-        for track in self._tracks:
-            track.review()
+        """End all tracks, but let a face that is found again at once resume its own."""
+        in_view = [track for track in self._tracks if track.seen == self._stamp]
+        self.end()
+        self._tracks = in_view
+        for track in in_view:
+            track.seen -= self._options.face_timeout + _DOUBT  # so it is no longer followed
+            track.hurry()
 
     def hurry(self, name: str) -> None:
         """Take the next few views of a track soon, because it is being enrolled."""

@@ -28,8 +28,7 @@ class Attention:
 
         A voice off camera may be a television, so it displaces a face only if it is `enrolled`.
         """
-        pinned = (one.track for one in people if self.focus in (one.track, one.voice_track))
-        self.focus = next(pinned, "") if self.focus else ""
+        self.focus = next((one.track for one in people if one.has(self.focus)), "")
         tracks = [one.track for one in people]
         self._spoke = {track: at for track, at in self._spoke.items() if track in tracks}
         faces = {one.track: self._nearness(one) for one in people if one.face_track}

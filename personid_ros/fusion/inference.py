@@ -71,7 +71,8 @@ class Inference:
     def attribution(self, speech: Speech) -> Attribution:
         """An utterance's likeliest source, whose track is empty for someone who has none."""
         slots, turn = self.sources.of_utterance(speech, self._joint.sources), speech.turn
-        track, certainty = [*self._tracks, ""][slots.argmax()], round(float(slots.max()), _PLACES)
+        track = [*self._tracks, ""][slots.argmax()]
+        certainty = round(float(slots.max()) * speech.unmixed, _PLACES)
         return Attribution(turn.stamp, turn.start, speech.id, track, certainty)
 
     def enrolled(self, track: str) -> float:

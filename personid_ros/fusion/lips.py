@@ -1,11 +1,11 @@
 """Active speaker detection: whether a mouth moved with a turn, at each audio-visual offset."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from personid_ros.fusion.av_offset import OFFSETS, Curve
 from personid_ros.fusion.calibration import LIPS_OR_MOVING, LIPS_OR_STILL, Fit
@@ -25,9 +25,7 @@ _NEARBY = np.exp(-0.5 * ((OFFSETS[:, None] - OFFSETS) / _JITTER) ** 2)
 _NEARBY /= _NEARBY.sum(axis=1, keepdims=True)
 
 
-def lip_features(
-    turn: Turn, mouth: Sequence[tuple[float, float]], quality: Mapping[str, float]
-) -> Features:
+def lip_features(turn: Turn, mouth: ArrayLike, quality: Mapping[str, float]) -> Features:
     """What a mouth's stamped opening speeds show of `turn`, at each offset.
 
     `Seen` is zero where nothing shows, and every fitted term is a multiple of it.

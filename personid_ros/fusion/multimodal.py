@@ -9,11 +9,11 @@ from personid_ros.fusion.av_offset import AvOffset
 from personid_ros.fusion.calibration import Calibration, load_calibration
 from personid_ros.fusion.inference import Inference
 from personid_ros.fusion.layer import Layer
+from personid_ros.fusion.lip_reading import needs_reading, read_lips
 from personid_ros.fusion.open_set import Population
 from personid_ros.fusion.options import MultimodalOptions
 from personid_ros.fusion.person_lists import PersonList
 from personid_ros.fusion.scene_state import SceneState, Speech
-from personid_ros.fusion.sources import read_lips
 from personid_ros.fusion.voice_expiry import spent_voices
 from personid_ros.topics import Message
 from personid_ros.values import (
@@ -79,11 +79,12 @@ class MultimodalFusion:
         return []
 
     def on_dialogue(self, event: DialogueEvent) -> list[Message]:
-        """Pin the user on `focus`. `user_model` reports a track that is nobody's."""
-        tracks = {"", *(t for one in self._scene.people for t in (one.track, one.voice_track))}
-        if event.kind.strip().lower() != "focus" or event.track.strip() not in tracks:
-            return []
-        self._attention.focus = event.track.strip()
+        """Pin the user on `focus`, and note where speech was reported to end."""
+        kind, track = event.kind.strip().lower(), event.track.strip()
+        if kind not in ("focus", "end"):
+            self._state.end_sentence(event.stamp)
+        elif kind == "focus" and (not track or any(one.has(track) for one in self._scene.people)):
+            self._attention.focus = track
         return self._update(self._now) if self._scene.people else []
 
     def tick(self, now: float) -> list[Message]:
@@ -114,12 +115,10 @@ class MultimodalFusion:
     def _update(self, stamp: float, *, always: bool = False) -> list[Message]:
         now = self._now = max(self._now, stamp)
         state, turn = self._state, self._turn
-        lists, sources = [], []
-        scored = not turn.track or state.list_of(turn.track).stamp >= turn.stamp
-        if scored or now - self._turn_came > _LIST_WAIT:
-            offset = self.av_offset
-            for speech in state.speeches:
-                self._stale |= read_lips(speech, state, offset, self._calibration)
+        lists, sources, ended = [], [], []
+        waiting = state.list_of(turn.track).stamp < turn.stamp and turn.track in state.voices()
+        if not waiting or now - self._turn_came > _LIST_WAIT:
+            offset, ended = self.av_offset, self._read_lips(now)
             if self._stale:
                 self._inference, self._stale = Inference(state, self._population, offset), False
                 lists, sources = self._fuse(now), self._attribute(now)
@@ -128,8 +127,19 @@ class MultimodalFusion:
                 self._speaking, state.under_way = self._source_of(state.under_way).track, None
         lists += filter(None, (one.repeat(now) for one in self._lists.values()))
         scene = self._describe(stamp if always else None)
-        ended = self._end_voices(now) if sources else []
+        ended += self._end_voices(now) if sources else []
         return [*map(topics.MULTIMODAL, lists), *scene, *map(topics.SOURCES, sources), *ended]
+
+    def _read_lips(self, now: float) -> list[Message]:
+        """Split an utterance with two speakers, and end the voice track that has mixed them."""
+        state, mixed = self._state, list[str]()
+        while speech := next((one for one in state.speeches if needs_reading(one, state)), None):
+            read_lips(speech, state, self.av_offset, self._calibration)
+            self._stale = True
+            if speech.unmixed < 0.5:
+                mixed += filter(None, [speech.turn.track])
+                state.split(speech)
+        return self._end(now, mixed)
 
     def _fuse(self, now: float) -> list[NBest]:
         people, list_of = self._inference.people(), self._state.list_of
@@ -182,9 +192,13 @@ class MultimodalFusion:
     def _end_voices(self, now: float) -> list[Message]:
         waited_for = now - self._robot_spoke <= self._timeout
         timeout = self._timeout * (_MOST_WAITING if waited_for else 1)
-        voices = spent_voices(self._state, self._inference, timeout, now)
+        return self._end(now, spent_voices(self._state, self._inference, timeout, now))
+
+    def _end(self, now: float, voices: list[str]) -> list[Message]:
+        if not voices:
+            return []
         self._drop(voices)
-        return [topics.RESET(Reset(now, tuple(voices)))] if voices else []
+        return [topics.RESET(Reset(now, tuple(voices)))]
 
     def _drop(self, tracks: list[str]) -> None:
         held = {*self._state.faces, *self._state.voices()} & set(tracks)

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from personid_ros.fusion.av_offset import Curve
+from personid_ros.fusion.speaker_change import part_of
 from personid_ros.track_names import TrackNames
 from personid_ros.values import TRACK_MEMORY, Attribution, FaceTrack, FaceTracks, NBest, Turn
 
@@ -40,12 +41,16 @@ class Speech:
     lips: dict[str, Curve] = field(default_factory=dict)
     in_view: dict[str, float] = field(default_factory=dict)
     read_until: float | None = None  # the stamp of the last frame that those two took in
+    unmixed: float = 1.0  # how sure it is that it has one speaker
+    change: int = 0  # the step of its loudness at which another would take over
     published: Attribution | None = None
 
     def append(self, piece: Turn) -> None:
         """Go on with `piece`."""
         finished = piece.finished or piece.stamp - self.turn.start > _LONGEST_UTTERANCE
         self.turn = replace(self.turn, finished=finished)
+        if not self.turn.track:
+            self.turn = replace(self.turn, track=piece.track, same_speaker=piece.same_speaker)
         if piece.loudness:
             loudness = self.turn.loudness + piece.loudness
             self.turn = replace(self.turn, stamp=piece.stamp, loudness=loudness)
@@ -62,6 +67,7 @@ class SceneState:
         self.speeches: list[Speech] = []
         self.under_way: Speech | None = None
         self.seen_until = self.heard_until = -math.inf
+        self.sentence_ends: deque[float] = deque(maxlen=_MOST_UTTERANCES)
         self._ids = TrackNames("u")
 
     def see(self, tracks: FaceTracks) -> bool:
@@ -86,7 +92,7 @@ class SceneState:
             return False
         self.under_way, self.heard_until = None, max(self.heard_until, turn.stamp)
         last = self.speeches[-1] if self.speeches else None
-        if last and turn.continues(last.turn) and turn.track in ("", last.turn.track):
+        if last and turn.continues(last.turn) and len({turn.track, last.turn.track} - {""}) < 2:
             last.append(turn)
             return True
         if last:
@@ -98,6 +104,22 @@ class SceneState:
             old = [one for one in self.speeches[:-_MOST_UTTERANCES] if one in latest]
             self.speeches = old + self.speeches[-_MOST_UTTERANCES:]
         return True
+
+    def end_sentence(self, stamp: float) -> None:
+        """Note where a speech recogniser's sentence ended: speech that goes on may be another's."""
+        self.sentence_ends.append(stamp)
+        for speech in self.speeches:
+            if speech.turn.start < stamp < speech.turn.stamp:
+                speech.read_until = None
+
+    def split(self, speech: Speech) -> None:
+        """Cut an utterance where its speaker changes. Neither part is a voice track's."""
+        turn = speech.turn
+        rest = part_of(turn, speech.change, len(turn.loudness))
+        speech.turn, speech.read_until = part_of(turn, 0, speech.change), None
+        self.speeches.insert(
+            self.speeches.index(speech) + 1, Speech(self._ids.new(rest.start), rest)
+        )
 
     def present(self) -> list[str]:
         """The faces that are in view, or hidden for a moment."""

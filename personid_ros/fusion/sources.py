@@ -7,35 +7,13 @@ from statistics import fmean
 import numpy as np
 
 from personid_ros.fusion.av_offset import OFFSETS, AvOffset, Curve
-from personid_ros.fusion.calibration import Calibration
-from personid_ros.fusion.lips import against_any_listener, lip_evidence, lip_features
+from personid_ros.fusion.lips import against_any_listener
 from personid_ros.fusion.logit import logistic
 from personid_ros.fusion.posterior import Table
 from personid_ros.fusion.scene_state import SceneState, Speech
 
 # Prior odds against someone off camera: for a face that was in view, and for one that came later.
-_IN_VIEW, _CAME_LATER = 4.0, 0.4
-
-
-def read_lips(
-    speech: Speech, scene: SceneState, offset: AvOffset, calibration: Calibration
-) -> bool:
-    """Fill in what the frames show of each face during `speech`, and say whether that is new.
-
-    It is done at once, and again when the frames of the largest offset have come.
-    """
-    turn, all_frames = speech.turn, speech.turn.stamp + OFFSETS[-1]
-    if not (speech.read_until is None or speech.read_until < all_frames <= scene.seen_until):
-        return False
-    speech.read_until, lag = scene.seen_until, offset.seconds
-    noise = scene.list_of(turn.track or next(iter(turn.same_speaker), "")).quality.get("Noise", 0.0)
-    for track, face in scene.faces.items():
-        if share := face.share_of(turn.start + lag, turn.stamp + lag):
-            seen = scene.list_of(track)
-            features = lip_features(turn, face.mouth, {**seen.quality, "Noise": noise})
-            speech.lips[track] = lip_evidence(features, calibration[seen.backend])
-            speech.in_view[track] = share
-    return True
+IN_VIEW, _CAME_LATER = 4.0, 0.4
 
 
 class Sources:
@@ -47,7 +25,7 @@ class Sources:
         shape = len(self._voices), len(scene.faces)
         odds = np.zeros((*shape, len(OFFSETS)))
         for index, speeches in enumerate(self._voices.values()):
-            lips = sum(self._belongs(one) * self._lips(one) for one in speeches)
+            lips = sum(self._belongs(one) * one.unmixed * self._lips(one) for one in speeches)
             odds[index] = self._prior(speeches[0])[:, None] * np.exp(_clipped(np.asarray(lips)))
         by_voice = np.log1p(odds.sum(axis=1))
         self.offset_evidence: dict[str, Curve] = dict(zip(self._voices, by_voice, strict=True))
@@ -109,7 +87,7 @@ class Sources:
     def _prior(self, speech: Speech) -> Table:
         return np.array(
             [
-                _CAME_LATER * face.present + (_IN_VIEW - _CAME_LATER) * speech.in_view.get(track, 0)
+                _CAME_LATER * face.present + (IN_VIEW - _CAME_LATER) * speech.in_view.get(track, 0)
                 for track, face in self._scene.faces.items()
             ]
         )

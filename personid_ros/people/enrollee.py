@@ -30,7 +30,7 @@ class Enrollees:
         same = (event.stamp, event.kind, event.name)
         for earlier in [one for one in self._given if (one.stamp, one.kind, one.name) == same]:
             self._given.remove(earlier)
-        if event.name:
+        if event.track and event.name:
             self._given.append(event)
 
     def choose(self, enrollment: Enrollment, present: Collection[UserId], now: float) -> UserId:
@@ -71,7 +71,7 @@ class Enrollees:
 
 
 def _having(tracks: set[str], present: Collection[UserId]) -> list[UserId]:
-    return [one for one in present if tracks & {one.presence.track, one.presence.voice_track}]
+    return [one for one in present if any(map(one.presence.has, tracks))]
 
 
 def _tracks(people: Collection[UserId]) -> str:

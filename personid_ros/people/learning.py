@@ -30,6 +30,7 @@ from personid_ros.values import (
 TICK_PERIOD = 0.25
 
 _SETTLING = 1.0
+_NAME_WAIT = 3.0
 _CONFIRMATION_LASTS = 3.0
 _UTTERANCES_KEPT = 32
 _NOT_LEARNED = {
@@ -158,7 +159,7 @@ class Learner:
             self._enrolling = enrollment, self._lesson(person, enrollment.consent)
         except PersonIdError as error:
             # The name may be on its way from the dialogue.
-            waits = self._now - asked < min(_SETTLING, enrollment.timeout)
+            waits = self._now - asked < min(_NAME_WAIT, enrollment.timeout)
             if waits and isinstance(error, AmbiguousError):
                 self._choosing = enrollment, asked
             else:

@@ -11,7 +11,7 @@ from personid_ros import topics
 from personid_ros.face.backends import load_face_encoder
 from personid_ros.face.options import FaceOptions
 from personid_ros.face.tracker import Tracker
-from personid_ros.values import SampleRequest
+from personid_ros.values import DialogueEvent, SampleRequest
 
 pytestmark = pytest.mark.usefixtures("neural")
 
@@ -166,3 +166,20 @@ def test_someone_who_walks_up_takes_a_place_from_a_far_crowd(shared):
     assert robot.on(topics.PEOPLE, 0.5, 1)[-1].people
     assert "p0" in [one.person_id for one in robot.on(topics.PEOPLE)[-1].people]
     assert len(robot.face_tracks()) == 13
+
+
+def test_after_end_a_seated_guest_keeps_their_track_and_the_next_is_named_at_once(shared):
+    robot = Robot(shared)
+    frames = list(robot.visit(3, [robot.figure(0, end=2), robot.figure(1, start=2)]).messages())
+    for second in range(3):
+        robot.play(frames[10 * second :][:10])
+        robot.play([topics.DIALOGUE(DialogueEvent(second + 0.95, "end"))])
+    events = [(one.kind, one.person.person_id) for one in robot.on(topics.EVENTS)]
+    assert events[:4] == [
+        ("arrived", ""),
+        ("identified", "p0"),
+        ("arrived", ""),
+        ("identified", "p1"),
+    ]
+    assert events[4:] == [("left", "p0")]
+    assert (robot.users(1.01, 1.9), robot.users(2.01, 2.9)) == ({"p0"}, {"p1"})

@@ -145,3 +145,14 @@ def test_focus_pins_the_user_until_it_is_let_go_or_they_leave():
     assert room.wait(0.5).user.presence.track == "a"
     room.faces["b"] = place
     assert room.wait(0.5).user.presence.track == "a"
+
+
+def test_an_interruption_with_no_pause_is_two_utterances_and_ends_the_mixed_voice():
+    room = Room({"a": (NEAR, STRANGER), "b": (FAR, STRANGER)})
+    first, second, start = room.syllables(1.2), room.syllables(1.2), room.now
+    room.wait(1.2, {"a": first}).wait(1.2, {"b": second})
+    turn = Turn(room.now, start, "v", loudness=(*first, *second))
+    room.wait(0.24).send(topics.VOICE_TRACKS(turn))
+    said = [(one.speaker.presence.track, one.stamp - start) for one in room.wait(2).utterances]
+    assert said == [("a", pytest.approx(1.2, abs=0.1)), ("b", pytest.approx(2.4))]
+    assert [reset.tracks for reset in room.on(topics.RESET)] == [("v",)]

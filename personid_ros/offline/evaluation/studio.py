@@ -73,7 +73,7 @@ class Studio:
         """Load the back ends that `options` ask for."""
         face = cast("FaceOptions", options[FACE_ID.name])
         voice = cast("VoiceOptions", options[VOICE_ID.name])
-        self.tracker = Tracker(load_face_encoder(face), face)
+        self.tracker, self._face_options = Tracker(load_face_encoder(face), face), face
         self.listener = Listener(_Remembering(load_voice_encoder(voice)), gap=voice.turn_gap)
         self.ambience, self.seed = ambience, seed
         self.films: dict[Hashable, list[Sighting]] = {}
@@ -83,14 +83,14 @@ class Studio:
     def watch(self, key: Hashable, frames: Callable[[], Iterable[Frame]]) -> list[Sighting]:
         """What the tracker sees in some frames, which are made only for a new `key`."""
         if key not in self.films:
+            tracker = Tracker(self.tracker.encoder, self._face_options)
             self.films[key] = [
                 replace(
                     one, views={t: replace(v, sample=_bare(v.sample)) for t, v in one.views.items()}
                 )
-                for one in map(self.tracker.see, frames())
+                for one in map(tracker.see, frames())
                 if one
             ]
-            self.tracker.end()
         return self.films[key]
 
     def listen(self, key: Hashable, audio: Callable[[], Floats]) -> list[tuple[float, Segment]]:

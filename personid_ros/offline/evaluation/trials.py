@@ -1,6 +1,6 @@
 """Puts a take in front of the real stages, with a store of chosen people."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import cast
@@ -99,6 +99,17 @@ def run(
     last: wiring.StageSpec = wiring.USER_MODEL,
 ) -> list[tuple[float, Message]]:
     """Everything that the stages up to `last` publish, and when."""
+    return list(play(trial, pipeline_for(trial, studio, options, calibration, last)))
+
+
+def pipeline_for(
+    trial: Trial,
+    studio: Studio,
+    options: Mapping[str, Options],
+    calibration: Calibration,
+    last: wiring.StageSpec = wiring.USER_MODEL,
+) -> Pipeline:
+    """The stages up to `last`, with the trial's store."""
     face = FaceId(studio.tracker, cast("FaceOptions", options[wiring.FACE_ID.name]), calibration)
     voice = VoiceId(
         studio.listener, cast("VoiceOptions", options[wiring.VOICE_ID.name]), calibration
@@ -118,17 +129,21 @@ def run(
     specs = wiring.STAGES[: wiring.STAGES.index(last) + 1]
     pipeline = Pipeline(options, stages=stages, specs=specs)
     pipeline.send(topics.GALLERY(trial.gallery))
+    return pipeline
 
-    published: list[tuple[float, Message]] = []
+
+def play(trial: Trial, pipeline: Pipeline) -> Iterator[tuple[float, Message]]:
+    """Hand the stages what was perceived, and yield what they publish, and when."""
+    face = cast("FaceId", pipeline.stages[wiring.FACE_ID.name])
+    voice = cast("VoiceId", pipeline.stages[wiring.VOICE_ID.name])
     events: list[tuple[float, Sighting | Segment]] = [_lagging(s, trial.lag) for s in trial.film]
     for now, event in sorted([*events, *trial.tape], key=lambda timed: timed[0]):
-        published += _stamped(pipeline.advance(now))
+        yield from ((now, message) for message in pipeline.advance(now))
         made = face.on_sighting(event) if isinstance(event, Sighting) else voice.on_segment(event)
-        for message in made:
-            published += [(now, one) for one in (message, *pipeline.send(message))]
-    published += _stamped(pipeline.advance(trial.seconds + max(trial.lag, 0.0)))
-    fusion.on_reset(Reset(trial.seconds))  # which settles the offset
-    return published
+        yield from [(now, one) for message in made for one in (message, *pipeline.send(message))]
+    end = trial.seconds + max(trial.lag, 0.0)
+    yield from ((end, message) for message in pipeline.advance(end))
+    pipeline.send(topics.RESET(Reset(end)))  # which settles the audio-visual offset
 
 
 def _lagging(sighting: Sighting, lag: float) -> tuple[float, Sighting]:
@@ -136,7 +151,3 @@ def _lagging(sighting: Sighting, lag: float) -> tuple[float, Sighting]:
     stamp = sighting.tracks.stamp
     tracks = replace(sighting.tracks, stamp=stamp + lag)
     return stamp + max(lag, 0.0), replace(sighting, tracks=tracks)
-
-
-def _stamped(ticked: list[Message]) -> list[tuple[float, Message]]:
-    return [(message.value.stamp, message) for message in ticked]
