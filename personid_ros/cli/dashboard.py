@@ -141,7 +141,7 @@ class Dashboard:
 
     def _footer(self, nodes: Mapping[str, Status], enrolled: int) -> list[Text]:
         present = [
-            in_words(one)
+            f"{one.presence.track}: {in_words(one)}"
             + " speaking" * one.presence.speaking
             + " off camera" * (not one.presence.face_track)
             for one in self._present

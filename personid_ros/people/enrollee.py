@@ -41,7 +41,7 @@ class Enrollees:
             raise InputError(f"that track is unknown or has left; present are: {_tracks(present)}")
         if not present:
             raise InputError(NOBODY)
-        if givers := {one.track for one in self._names(now) if _agree(one, enrollment)}:
+        if givers := self.givers(enrollment, now):
             if not (found := _having(givers, present)):
                 raise AmbiguousError(
                     f"whoever gave that name has left; give a track, one of: {_tracks(present)}"
@@ -54,6 +54,10 @@ class Enrollees:
         if len(found) > 1:
             raise AmbiguousError(f"it could mean any of these; give a track: {_tracks(found)}")
         return found[0]
+
+    def givers(self, enrollment: Enrollment, now: float) -> set[str]:
+        """The tracks that gave its name."""
+        return {one.track for one in self._names(now) if _agree(one, enrollment)}
 
     def _names(self, now: float) -> list[DialogueEvent]:
         """Each track's latest first and last name, unless they have taken it back."""

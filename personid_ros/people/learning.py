@@ -56,7 +56,7 @@ class Learner:
         self._store = store
         self._present: dict[str, UserId] = {}
         self._utterances: dict[str, Utterance] = {}
-        self._enrollees = Enrollees()
+        self._enrollees, self._givers = Enrollees(), set[str]()
         self._choosing: tuple[Enrollment, float] | None = None
         self._visits: dict[str, Visit] = {}
         self._enrolling: tuple[Enrollment, _Lesson] | None = None
@@ -157,6 +157,7 @@ class Learner:
             if not (person.presence.face_track or person.presence.voice_track):
                 raise InputError(NOBODY)
             self._enrolling = enrollment, self._lesson(person, enrollment.consent)
+            self._givers = self._enrollees.givers(enrollment, self._now)
         except PersonIdError as error:
             # The name may be on its way from the dialogue.
             waits = self._now - asked < min(_NAME_WAIT, enrollment.timeout)
@@ -210,6 +211,13 @@ class Learner:
     def _try_enrolling(self, enrollment: Enrollment, lesson: _Lesson) -> Person | None:
         gathering, waited = lesson.gathering, self._now - lesson.start
         belief, visit = gathering.belief, self._visit(gathering.belief)
+        givers = self._enrollees.givers(enrollment, lesson.start)
+        if (
+            not enrollment.track
+            and givers != self._givers
+            and not any(map(belief.presence.has, givers))
+        ):
+            raise InputError("that name may have been someone else's; give a track")
         if known := visit.recognised(belief):
             gathering.modalities = enrollment.lacking(known, belief)
         enrollment.advice = gathering.advice()

@@ -346,3 +346,15 @@ def test_a_store_that_cannot_be_written_fails_the_enrolment_and_not_the_learner(
     script.say("confirmed", person_id="p1")
     script.store.path.unlink()
     assert script.enroll().person
+
+
+@pytest.mark.parametrize("revised", ["", "f2"])
+def test_an_enrolment_stops_if_its_name_turns_out_not_to_be_surely_theirs(script, revised):
+    script.show(stranger(voice_track=""), stranger(track="f2", face_track="f2", voice_track=""))
+    name = DialogueEvent(script.now, "spoken", "Tom", "Baker", track="f1")
+    script.learner.on_dialogue(name)
+    enrollment = script.enroll(timeout=2, seconds=1)
+    script.learner.on_dialogue(replace(name, track=revised))
+    script.wait(2)
+    assert "someone else's" in enrollment.error
+    assert not script.store.path.exists()

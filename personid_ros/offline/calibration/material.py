@@ -66,7 +66,7 @@ class Material:
         """Set 1: the person's enrolment material, through a staged camera or microphone."""
         if isinstance(person, FaceSet) and isinstance(setting, Look):
             face = replace(person, even=person.enrolled, side_lit=())
-            film = self.studio.film(
+            _, film = self.studio.film(
                 _fitting(setting, face), "alone", _ENROLMENT_FILM, [face], _SET_1
             )
             return [view.sample for sighting in film for view in sighting.views.values()]
@@ -87,7 +87,7 @@ class Material:
         face_take, voice_take = index // len(faces), index // len(voices)
         look = _fitting(_in_turn(LOOKS, face.name, face_take + 3 * number), face)
         sound = _in_turn(SOUNDS, voice.name, voice_take + 3 * number)
-        film = studio.film(look, "alone", _FILM_SECONDS, [face], number * _SET_1 + face_take)
+        _, film = studio.film(look, "alone", _FILM_SECONDS, [face], number * _SET_1 + face_take)
         _, tape = studio.tape(sound, "alone", _TAPE_SECONDS, [voice], number * _SET_1 + voice_take)
         rng = np.random.default_rng([studio.seed, number, index])
         for count, size in enumerate(sizes):

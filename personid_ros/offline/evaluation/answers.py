@@ -1,6 +1,6 @@
 """What each layer said during a visit, against what was true."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import cast
 
@@ -12,7 +12,7 @@ from personid_ros.fusion.options import MultimodalOptions
 from personid_ros.graph.wiring import MULTIMODAL_FUSION, USER_MODEL
 from personid_ros.parameter import Options
 from personid_ros.topics import Message
-from personid_ros.values import NBest, UserId
+from personid_ros.values import NBest, Presence, UserId
 
 LAYERS = (*LIST_LAYERS, topics.USER.name)
 _PAPER_THRESHOLD = 0.3
@@ -22,13 +22,15 @@ _PAPER_THRESHOLD = 0.3
 class Truth:
     """Who the user is from `start` on: a person's ID, or empty for a stranger.
 
-    Until `settled`, the user may still be the `other` person, if the plot has one.
+    Until `settled`, the user may still be the `other` person, if the plot has one. `owners` says
+    whose face or voice the user has at a time: a name is wrong only on someone else's.
     """
 
     person_id: str
     start: float = 0.0
     settled: float = float("-inf")
     other: str = ""
+    owners: Callable[[float, Presence], Collection[str]] | None = None
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Answer:
     best: str
     confidence: float
     status: str
+    owners: Collection[str] | None = None
 
 
 @dataclass
@@ -74,9 +77,10 @@ def outcomes(
     repeats = set()
     for time, (topic, value) in published:
         if topic is topics.USER:
-            answers[topic.name].append(_of_user(time, value))
+            answers[topic.name].append(_of_user(time, value, truth))
         elif topic is topics.SCENE:
-            users = (value.user, *(p.voice_track for p in value.people if p.track == value.user))
+            meant = (p for p in value.people if p.track == value.user and _is_meant(time, p, truth))
+            users = next(((p.track, p.voice_track) for p in meant), ())
         elif (
             topic.name in answers and (key := (topic, value.track, value.hypotheses)) not in repeats
         ):
@@ -88,9 +92,14 @@ def outcomes(
     return {layer: _judge(answers[layer], truth) for layer in LAYERS}
 
 
-def _of_user(time: float, user: UserId) -> Answer:
+def _is_meant(time: float, presence: Presence, truth: Truth) -> bool:
+    return not (truth.owners and truth.person_id) or truth.person_id in truth.owners(time, presence)
+
+
+def _of_user(time: float, user: UserId, truth: Truth) -> Answer:
     best = user.person_id or (user.hypotheses[0].person_id if user.hypotheses else "")
-    return Answer(time, user.presence.track, best, user.probability, user.status)
+    owners = truth.owners(time, user.presence) if truth.owners else None
+    return Answer(time, user.presence.track, best, user.probability, user.status, owners)
 
 
 def _of_list(time: float, nbest: NBest, options: Mapping[str, Options]) -> Answer:
@@ -111,12 +120,15 @@ def _of_list(time: float, nbest: NBest, options: Mapping[str, Options]) -> Answe
 def _judge(answers: list[Answer], truth: Truth) -> Outcome:
     outcome = Outcome(stranger=not truth.person_id, answered=bool(answers))
     for answer in answers:
-        right = bool(answer.best) and answer.best == truth.person_id
+        owners = (truth.person_id,) if answer.owners is None else answer.owners
+        true = bool(answer.best) and answer.best in owners
+        right = true and answer.best == truth.person_id
         if answer.time >= truth.settled and answer.best:
-            outcome.guesses.append((answer.confidence, right))
+            outcome.guesses.append((answer.confidence, true))
         if answer.status == "known":
             excused = answer.best == truth.other and answer.time < truth.settled
-            outcome.wrong_name |= not (right or excused)
+            excused &= answer.owners is None
+            outcome.wrong_name |= not (true or excused)
             if right and outcome.named_after is None:
                 outcome.named_after = max(answer.time - truth.start, 0.0)
         expected = "unknown" if outcome.stranger else "known"

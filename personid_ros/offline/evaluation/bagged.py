@@ -108,8 +108,9 @@ def keep_bag(
             cast_faces, cast_voices = [one[0] for one in pair], [one[1] for one in pair]
             visit = visits.stage(condition, cast_faces, cast_voices, studio.ambience, rng)
             yield from visit.messages(_EPOCH + start)
-            settled, end = max(truth_of(condition, "", "").settled, 0.0), start + visit.seconds
-            rows.append((start + settled, end, names[take % len(people)]))
+            truth = truth_of(condition, *(names[(take + step) % len(people)] for step in (0, 1)))
+            end = start + visit.seconds
+            rows.append((start + max(truth.settled, 0.0), end, truth.person_id))
             yield topics.DIALOGUE(DialogueEvent(_EPOCH + end, "end"))
             start = end + _BETWEEN_VISITS
 

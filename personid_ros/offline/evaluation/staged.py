@@ -1,6 +1,7 @@
 """Plans the staged visits of a condition, and scores them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -16,6 +17,7 @@ from personid_ros.offline.staging.cast import FaceSet, VoiceSet
 from personid_ros.offline.staging.conditions import Condition
 from personid_ros.offline.staging.visits import FIRST_TURN, SWAP_AT
 from personid_ros.parameter import Options
+from personid_ros.values import Presence
 
 STORE_SIZES = (1, 2, 5, 25)
 _GRACE = 0.5
@@ -38,7 +40,12 @@ def casting(
 
 
 def truth_of(condition: Condition, visitor: str, other: str) -> Truth:
-    """The visitor is the user from a swap on, or from the end of their first turn."""
+    """The visitor is the user from a swap on, or from the end of their first turn.
+
+    A stranger off camera never is: the person in view stays the user.
+    """
+    if condition.plot == "off_camera" and not visitor:
+        return Truth(other, settled=_GRACE)
     if condition.plot == "alone" or condition.acoustics is None:
         return Truth(visitor)
     start = SWAP_AT if condition.plot == "swap" else FIRST_TURN + condition.acoustics.turn[1]
@@ -53,7 +60,15 @@ def planned(
     look, sound, plot = condition.look, condition.acoustics, condition.plot
     turns, tape = studio.tape(sound, plot, condition.seconds, voices, take) if sound else ((), [])
     turns = turns if condition.jaw else ()
-    film = studio.film(look, plot, condition.seconds, faces, take, turns) if look else []
+    shot = studio.film(look, plot, condition.seconds, faces, take, turns) if look else (None, [])
+    camera, film = shot
+
+    def owners(time: float, presence: Presence) -> list[str]:
+        if camera is None or not presence.face_track:
+            return [VISITOR]
+        own = (*faces[0].even, *faces[0].side_lit)
+        return [VISITOR if one in own else OTHER for one in camera.showing(time, presence.box)]
+
     rng = np.random.default_rng([studio.seed, take])
     for size, enrolled in product(sizes, (True, False)):
         everyone = {
@@ -68,7 +83,8 @@ def planned(
         turn = take % len(chosen)  # so that ties do not always go to the visitor
         chosen = chosen[turn:] + chosen[:turn]
         gallery = trials.gallery_of({name: everyone[name] for name in chosen}, studio.enrolment)
-        truth = truth_of(condition, VISITOR if enrolled else "", OTHER)
+        truth = truth_of(condition, VISITOR if enrolled else "", OTHER if OTHER in chosen else "")
+        truth = replace(truth, owners=owners) if plot not in ("alone", "swap") else truth
         yield Trial(condition.seconds, film, tape, gallery), truth
 
 

@@ -23,7 +23,7 @@ from personid_ros.offline.staging import visits
 from personid_ros.offline.staging.cast import FaceSet, VoiceSet
 from personid_ros.offline.staging.clips import Talker
 from personid_ros.offline.staging.conditions import Plot
-from personid_ros.offline.staging.pictures import Look
+from personid_ros.offline.staging.pictures import Camera, Look
 from personid_ros.offline.staging.sounds import Acoustics, Ambience, recording
 from personid_ros.parameter import Options
 from personid_ros.values import SAMPLE_RATE, Floats, Frame, Sample
@@ -113,15 +113,12 @@ class Studio:
         faces: Sequence[FaceSet],
         number: int,
         turns: visits.Turns = (),
-    ) -> list[Sighting]:
-        """What the tracker sees of a visit, in which the visitor's jaw moves with `turns`."""
+    ) -> tuple[Camera, list[Sighting]]:
+        """A visit, and what the tracker sees of it. The visitor's jaw moves with `turns`."""
         shot = Shot(look, plot, seconds, tuple(face.name for face in faces), number)
-
-        def frames() -> Iterable[Frame]:
-            camera = visits.film(look, plot, faces, seconds, shot.rng(self.seed), turns)
-            return visits.Visit(seconds, camera, None).frames()
-
-        return self.watch((shot, *(zlib.crc32(speech.tobytes()) for _, speech in turns)), frames)
+        camera = visits.film(look, plot, faces, seconds, shot.rng(self.seed), turns)
+        key = (shot, *(zlib.crc32(speech.tobytes()) for _, speech in turns))
+        return camera, self.watch(key, visits.Visit(seconds, camera, None).frames)
 
     def tape(
         self, sound: Acoustics, plot: Plot, seconds: float, voices: Sequence[VoiceSet], number: int

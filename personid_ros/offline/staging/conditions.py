@@ -46,6 +46,7 @@ CONDITIONS = {
     "voice-only": Condition(look=None),
     "enrolled-by-face": Condition(enrolled=("face",)),
     "enrolled-by-voice": Condition(enrolled=("voice",)),
+    "enrolled-by-voice-jaw": Condition(enrolled=("voice",), jaw=True),
     "swap": Condition(plot="swap"),
     "crossing": Condition(_GROUP, plot="crossing"),
     "bystander": Condition(_GROUP, plot="bystander"),

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from personid_ros.offline.staging.cast import Portrait
-from personid_ros.values import Floats, Pixels
+from personid_ros.values import Box, Floats, Pixels
 
 _Dressed = tuple[Pixels, Floats, tuple[float, float]]
 
@@ -43,6 +43,11 @@ class Figure:
     places: tuple[float, float] = (0.5, 0.5)
     shade: bool = False
     acting: Callable[[float], Portrait] | None = None
+
+    def place(self, time: float) -> float:
+        """Where it is, sway aside."""
+        progress = (time - self.start) / (self.end - self.start)
+        return float(np.interp(progress, (0.25, 0.75), self.places))
 
 
 class Camera:
@@ -79,14 +84,23 @@ class Camera:
         weight = look.grain / _GRAIN_SIGMA
         return np.asarray(cv2.addWeighted(pixels, look.light, grain, weight, -128 * weight))
 
+    def showing(self, time: float, box: Box) -> list[Portrait]:
+        """Whose face is in `box`: two people's, where they overlap."""
+        x, width = box.x + box.width / 2, self._wall.shape[1]
+        return [
+            figure.portrait
+            for figure, _ in self._figures
+            if figure.start <= time <= figure.end
+            and abs(figure.place(time) - x) * width < figure.size
+        ]
+
     def _paint(self, pixels: Pixels, figure: Figure, dressed: _Dressed, t: float) -> None:
         head, alpha, centre = dressed
         height, width = pixels.shape[:2]
-        progress = (t - figure.start) / (figure.end - figure.start)
         sway = np.sin(
             np.array([1.3, 0.9, 1.7, 0.7]) * self._look.sway * t + self._phase * np.arange(1, 5)
         )
-        x = np.interp(progress, (0.25, 0.75), figure.places) * width + 0.12 * figure.size * sway[0]
+        x = figure.place(t) * width + 0.12 * figure.size * sway[0]
         y = height / 2 + 0.06 * figure.size * sway[1]
         reach = round(figure.size)
         left, top = max(round(x) - reach, 0), max(round(y) - reach, 0)
