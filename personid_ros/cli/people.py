@@ -176,6 +176,10 @@ def _export(store: Store, args: Namespace) -> None:
     export_people(store, args.file, people, progress)
     for person in people:
         print_person(person, as_json=args.json, status="exported")
+    print_error(
+        f"{args.file} is a personid store, for `personid people import`. It is an SQLite file "
+        "that holds their names, faces and speech, unencrypted."
+    )
 
 
 def _import(store: Store, args: Namespace) -> None:

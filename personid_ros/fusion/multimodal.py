@@ -56,8 +56,7 @@ class MultimodalFusion:
 
     def on_list(self, nbest: NBest) -> list[Message]:
         """Take a track's latest sequence list, in place of its previous one."""
-        self._stale |= nbest != self._state.lists.get(nbest.track)
-        self._state.lists[nbest.track] = nbest
+        self._stale |= self._state.take_list(nbest)
         return self._update(nbest.stamp)
 
     def on_face_tracks(self, tracks: FaceTracks) -> list[Message]:

@@ -5,7 +5,9 @@ from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
+from personid_ros.errors import InputError
 from personid_ros.fusion.av_offset import Curve
+from personid_ros.fusion.open_set import evidence
 from personid_ros.fusion.speaker_change import part_of
 from personid_ros.track_names import TrackNames
 from personid_ros.values import TRACK_MEMORY, Attribution, FaceTrack, FaceTracks, NBest, Turn
@@ -70,8 +72,16 @@ class SceneState:
         self.sentence_ends: deque[float] = deque(maxlen=_MOST_UTTERANCES)
         self._ids = TrackNames("u")
 
+    def take_list(self, nbest: NBest) -> bool:
+        """Take a track's latest list, and say whether it is news."""
+        listed = (evidence(one) + one.score for one in nbest.hypotheses)
+        _check("a list", *listed, nbest.face_rest, nbest.voice_rest, *nbest.quality.values())
+        before, self.lists[nbest.track] = self.lists.get(nbest.track), nbest
+        return nbest != before
+
     def see(self, tracks: FaceTracks) -> bool:
         """Take the latest face tracks, and say whether anyone came or went."""
+        _check("a face track", *(one.mouth + one.box.width for one in tracks.faces))
         before, self.seen_until = self.present(), tracks.stamp
         for face in self.faces.values():
             face.present = False
@@ -84,6 +94,9 @@ class SceneState:
 
     def hear(self, turn: Turn) -> bool:
         """Take a piece of a turn, and say whether it is news: the latest is repeated."""
+        _check("a turn", *turn.loudness, *turn.same_speaker.values())
+        if not 0 <= turn.stamp - turn.start <= _LONGEST_UTTERANCE:
+            raise InputError(f"a piece of a turn must last from 0 to {_LONGEST_UTTERANCE:g} s")
         spoken = bool(turn.loudness) and turn.stamp > turn.start
         if not (turn.track or turn.finished):
             self.under_way = Speech("", turn) if spoken else None
@@ -155,3 +168,9 @@ class SceneState:
             self.faces.pop(track, None)
             self.lists.pop(track, None)
         self.speeches = [speech for speech in self.speeches if speech.turn.track not in tracks]
+
+
+def _check(what: str, *numbers: float) -> None:
+    """One such number would spoil every later answer, and the audio-visual offset."""
+    if not math.isfinite(sum(numbers)):
+        raise InputError(f"{what} holds a number that is not finite")

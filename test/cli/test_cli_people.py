@@ -83,6 +83,7 @@ def test_history_and_undo(people, store):
 def test_one_person_moves_to_a_robot_that_knows_a_namesake(people, tmp_path):
     (other := Store(tmp_path / "other.db")).add("Tom", "Baker", [])
     assert people("export", tmp_path / "tom.db", "Tom Baker")[0] == 0
+    assert "pics.html is a personid store" in people("export", tmp_path / "pics.html")[-1]
     status, [line], err = people("import", tmp_path / "tom.db", store=other)
     assert (status, line["status"], names(other)) == (0, "imported", ["Tom Baker"] * 2)
     assert "personid people merge" in err

@@ -14,7 +14,7 @@ from personid_ros.errors import InputError
 from personid_ros.fusion.calibration import load_calibration
 from personid_ros.fusion.lips import against_any_listener, lip_evidence, lip_features
 from personid_ros.fusion.options import MultimodalOptions
-from personid_ros.values import DialogueEvent, Turn
+from personid_ros.values import DialogueEvent, FaceTrack, FaceTracks, NBest, Turn
 
 KNOWN, STRANGER = 15.0, -9.0
 MASK = {"Covered": 1.0}
@@ -156,3 +156,20 @@ def test_an_interruption_with_no_pause_is_two_utterances_and_ends_the_mixed_voic
     said = [(one.speaker.presence.track, one.stamp - start) for one in room.wait(2).utterances]
     assert said == [("a", pytest.approx(1.2, abs=0.1)), ("b", pytest.approx(2.4))]
     assert [reset.tracks for reset in room.on(topics.RESET)] == [("v",)]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        topics.VOICE_TRACKS(Turn(11.5, 10.5, "v", loudness=(1.0, math.nan))),
+        topics.VOICE_TRACKS(Turn(11.5, -1e9, "v", loudness=(1.0, 2.0))),
+        topics.FACE_TRACKS(FaceTracks(11.5, (FaceTrack("f", NEAR, mouth=math.inf),))),
+        topics.FACE_SEQUENCE(NBest(11.5, "f", face_rest=math.nan)),
+    ],
+    ids=["loudness", "length", "mouth", "list"],
+)
+def test_a_bad_message_is_refused_and_spoils_nothing(message):
+    room = Room({"f": (NEAR, KNOWN)})
+    with pytest.raises(InputError):
+        room.send(message)
+    assert said_by(room.hears("v", 9.0, lips="f")) == ("f", "Ada")
