@@ -56,7 +56,6 @@ def lip_features(turn: Turn, mouth: ArrayLike, quality: Mapping[str, float]) -> 
         "Frames": frames / 10,
         "Sync": np.log(_NEARBY @ np.exp(fisher * frames / 2)) / 5,
         "Motion": np.log(np.sqrt(power / np.maximum(count, 1)).clip(*_SPEEDS) / _USUAL_SPEED),
-        "Turn": quality.get("Turn", 0.0),
         "Dist": quality.get("Dist", 0.0),
         "Noise": quality.get("Noise", 0.0),
     }

@@ -30,7 +30,7 @@ _SYNC = ("Seen*Sync", "Seen*Frames")
 _MOTION = ("Seen", "Seen*Motion")
 _TERMS = {
     LIPS_OR_MOVING: (*_SYNC, *(f"{term}*Noise" for term in _SYNC)),
-    LIPS_OR_STILL: (*_SYNC, *_MOTION, *map("*".join, product(_MOTION, ("Dist", "Turn")))),
+    LIPS_OR_STILL: (*_SYNC, *_MOTION, *(f"{term}*Dist" for term in _MOTION)),
 }
 _PLOTS = {LIPS_OR_MOVING: "moving-listener", LIPS_OR_STILL: "listener"}
 

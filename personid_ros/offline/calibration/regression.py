@@ -12,7 +12,7 @@ from personid_ros.fusion.logit import term_value
 Row = tuple[Mapping[str, float], bool]
 # Evidence is fitted as if matches were this rare, so that it is truest where names are decided.
 _MATCH_PRIOR = 0.05
-_LOOSENESS = 1000.0
+_LOOSENESS, _LOOSENESS_IF_FEW = 1000.0, 3.0  # the inverse of the penalty on large coefficients
 
 
 def fit_confidence(rows: Sequence[Row], terms: Sequence[str]) -> dict[str, float]:
@@ -29,7 +29,7 @@ def fit_evidence(
 
 
 def fit_vanishing_evidence(rows: Sequence[Row], terms: Sequence[str]) -> dict[str, float]:
-    """The same with no constant, so that a cue whose terms are all zero says nothing."""
+    """The same from a few hundred rows, and with no constant: terms of zero say nothing."""
     fitted = _fit(rows, terms, _balanced(rows, 0.5), constant=False)
     return {term: fitted[term] for term in terms}
 
@@ -51,7 +51,8 @@ def _fit(
     if len(set(labels)) < 2:
         raise InputError("there is too little to fit on: add people, photos or speech")
     table = [[term_value(term, features) for term in terms] for features, _ in rows]
-    model = LogisticRegression(C=_LOOSENESS, fit_intercept=constant, max_iter=1000, tol=1e-6)
+    looseness = _LOOSENESS if constant else _LOOSENESS_IF_FEW
+    model = LogisticRegression(C=looseness, fit_intercept=constant, max_iter=1000, tol=1e-6)
     model.fit(table, labels, weights)
     fitted = [model.intercept_[0], *model.coef_[0]]
     return {term: round(float(x), 3) for term, x in zip(["1", *terms], fitted, strict=True)}
