@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from personid_ros.face.tracker import Sighting
 from personid_ros.fusion.calibration import Calibration
 from personid_ros.graph.wiring import USER_MODEL, StageSpec
 from personid_ros.offline.evaluation import trials
@@ -67,7 +68,8 @@ def planned(
         if camera is None or not presence.face_track:
             return [VISITOR]
         own = (*faces[0].even, *faces[0].side_lit)
-        return [VISITOR if one in own else OTHER for one in camera.showing(time, presence.box)]
+        shown = camera.showing(_last_seen(film, presence, time), presence.box)
+        return [VISITOR if one in own else OTHER for one in shown]
 
     rng = np.random.default_rng([studio.seed, take])
     for size, enrolled in product(sizes, (True, False)):
@@ -86,6 +88,16 @@ def planned(
         truth = truth_of(condition, VISITOR if enrolled else "", OTHER if OTHER in chosen else "")
         truth = replace(truth, owners=owners) if plot not in ("alone", "swap") else truth
         yield Trial(condition.seconds, film, tape, gallery), truth
+
+
+def _last_seen(film: Sequence[Sighting], presence: Presence, time: float) -> float:
+    """A hidden face keeps the box that it had then."""
+    stamps = (
+        tracks.stamp
+        for tracks in (sighting.tracks for sighting in film)
+        if any(face.visible and face.box == presence.box for face in tracks.faces)
+    )
+    return time if presence.visible else next(stamps, time)
 
 
 def score(
