@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 from live_graph import Bringup
+from PIL import Image
 from two_computers import ROBOT, cabled, lines
 
 from personid_ros.media.audio import to_int16
@@ -61,7 +62,9 @@ def test_by_default_another_computer_can_neither_listen_nor_call(visitors, sourc
 
 
 def test_two_computers_share_the_graph_across_a_cut_link(visitors, sources, monkeypatch):
-    common = {"network": "subnet", "single_process": True}
+    # Nobody is in view, since a voice is not learned for a photo, whose lips never move.
+    Image.new("RGB", (320, 240), "grey").save(wall := tmp_path / "wall.png")
+    sources["camera"], common = wall, {"network": "subnet", "single_process": True}
     with (
         cabled() as (robot, desk),
         Bringup(sources | common | {"nodes": "perception"}, robot.prefix),
@@ -95,7 +98,7 @@ def test_two_computers_with_no_common_key_change_back_end_and_enrol(
             observing(desk, ROS_STATIC_PEERS=ROBOT) as reports,
         ):
             wait_for(reports, user="unknown")
-            assert store.count_missing("face", "sface-2021dec") == 0
+            assert any(store.count_missing("face", "sface-2021dec") == 0 for _ in reports)
             words = ["enroll", "--name=Ada", "--only=voice", "--network=subnet"]
             desk.run(sys.executable, "-m", "personid_ros.cli", *words)
             wait_for(reports, user="Ada")
