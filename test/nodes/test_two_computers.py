@@ -62,9 +62,7 @@ def test_by_default_another_computer_can_neither_listen_nor_call(visitors, sourc
 
 
 def test_two_computers_share_the_graph_across_a_cut_link(visitors, sources, monkeypatch):
-    # Nobody is in view, since a voice is not learned for a photo, whose lips never move.
-    Image.new("RGB", (320, 240), "grey").save(wall := tmp_path / "wall.png")
-    sources["camera"], common = wall, {"network": "subnet", "single_process": True}
+    common = {"network": "subnet", "single_process": True}
     with (
         cabled() as (robot, desk),
         Bringup(sources | common | {"nodes": "perception"}, robot.prefix),
@@ -87,7 +85,9 @@ def test_two_computers_with_no_common_key_change_back_end_and_enrol(
         store.forget(person.person_id)
     with store.database.writing() as connection:
         connection.execute("DELETE FROM templates")
-    common = {"network": "subnet", "single_process": True}
+    # Nobody is in view, since a voice is not learned for a photo, whose lips never move.
+    Image.new("RGB", (320, 240), "grey").save(wall := tmp_path / "wall.png")
+    sources["camera"], common = wall, {"network": "subnet", "single_process": True}
     with (
         cabled() as (robot, desk),
         Bringup(sources | common | {"nodes": "perception"}, robot.prefix),
