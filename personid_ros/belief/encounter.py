@@ -44,8 +44,14 @@ class Encounter:
     def departure(self, stamp: float, still_here: Collection[str]) -> list[PersonEvent]:
         """Announce the departure of a track that arrived, but never of a person `still_here`."""
         user = self.user(stamp)
-        if self._before and not self.belief.nbest.track:  # they were not seen again
-            user = replace(self._before, stamp=stamp, presence=self.presence)
+        before, enrolled = self._before, self.belief.roster.index
+        # They were not seen again, and nobody has been forgotten since.
+        if (
+            before
+            and not self.belief.nbest.track
+            and all(h.person_id in enrolled for h in before.hypotheses)
+        ):
+            user = replace(before, stamp=stamp, presence=self.presence)
         user = replace(user, next_action="none")
         user = user.unnamed() if user.person_id in still_here else user
         return [PersonEvent(stamp, "left", user)] if self._arrived else []

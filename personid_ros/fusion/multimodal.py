@@ -6,7 +6,7 @@ from dataclasses import replace
 from personid_ros import topics
 from personid_ros.fusion.attention import Attention
 from personid_ros.fusion.av_offset import AvOffset
-from personid_ros.fusion.calibration import Calibration, load_calibration
+from personid_ros.fusion.calibration import Calibration, Fit, load_calibration
 from personid_ros.fusion.inference import Inference
 from personid_ros.fusion.layer import Layer
 from personid_ros.fusion.lip_reading import needs_reading, read_lips
@@ -45,6 +45,8 @@ class MultimodalFusion:
         """Start with nobody present or enrolled."""
         self._layer = Layer("multimodal", options.method, calibration)
         self._calibration, self._timeout = calibration, options.voice_timeout
+        if not self._layer.method.absolute:  # the paper takes a voice for the face's, with no lips
+            self._calibration = {backend: Fit() for backend in calibration}
         self.av_offset = AvOffset(options.av_offset)
         self._population, self._robot_speaking = Population(), False
         self._start()

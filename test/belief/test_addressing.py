@@ -121,3 +121,8 @@ def test_nobody_is_greeted_out_of_sight():
     assert reception.user.next_action == "greet"
     user = reception.scene(Presence("a", "a", visible=False)).user
     assert (user.person_id, user.next_action) == ("jane", "none")
+
+
+def test_a_name_is_not_retracted_because_its_giver_leaves():
+    reception = two_strangers().says("spoken", "Cher", track="r").wait(5, scene=BOTH[:1])
+    assert [event.track for event in reception.on(topics.ADDRESSED)] == ["r"]
