@@ -69,6 +69,7 @@ class Receptionist(Node):
 
     def run(self) -> None:
         """Serve one guest after another."""
+        self.wait(5.0, self.dialogue.get_subscription_count)  # Or the first event may be lost.
         self.say("Reception is open.")
         while rclpy.ok():
             self.wait(0.1)

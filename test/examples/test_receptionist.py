@@ -107,7 +107,7 @@ def test_two_guests_are_served_by_ear_and_neither_answers_for_the_other(client, 
     recogniser = client.node.create_publisher(String, f"/{NAMESPACE}/asr", 10)
     client.advertise(topics.SOURCES)
     sent = []
-    client.subscribe(topics.DIALOGUE, lambda message: sent.append(message.value))
+    dialogue = client.subscribe(topics.DIALOGUE, lambda message: sent.append(message.value))
 
     def stand(until):
         for _ in range(400):
@@ -125,6 +125,10 @@ def test_two_guests_are_served_by_ear_and_neither_answers_for_the_other(client, 
         stand(lambda: client.now() > start + 1.2)
 
     with running(ROOT / "examples/receptionist.py", tmp_path, "", "--listen") as (_, output):
+        # Nobody comes before this test, too, hears the receptionist.
+        assert client.wait(30, lambda: "open" in output.read_text())
+        assert client.wait(30, lambda: client.node.count_publishers(dialogue.topic_name) == 2)
+        client.wait(1.0)
         stand(lambda: "?" in output.read_text() and recogniser.get_subscription_count())
         speak("b", "I'm Mina Okafor.")
         speak("a", "My name is Ravi Kumar.")
