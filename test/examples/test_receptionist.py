@@ -108,6 +108,9 @@ def test_two_guests_are_served_by_ear_and_neither_answers_for_the_other(client, 
     client.advertise(topics.SOURCES)
     sent = []
     dialogue = client.subscribe(topics.DIALOGUE, lambda message: sent.append(message.value))
+    present = []
+    client.subscribe(topics.PEOPLE, lambda message: present.append(message.value.people))
+    assert client.wait(30, lambda: present[-1:] == [()]), "the last test's guest has not left"
 
     def stand(until):
         for _ in range(400):
