@@ -102,7 +102,7 @@ def _conversations(args: Namespace) -> int:
 
     names, options = _conditions(args, conversations.SETTINGS), arguments.options_from(args)
     studio, talkers = staging.studio_from(args, options), staging.talkers_from(args)
-    takes, folded = args.visits or len(talkers), args.cross_validate
+    takes, folded = args.visits or len(talkers) or 1, args.cross_validate
     outcomes = conversations.evaluate(
         names, studio, talkers, options, takes, cross_validate=folded, progress=progress
     )

@@ -68,3 +68,15 @@ def test_a_wrong_call_gets_one_line(words, cause, capsys):
     assert main(["evaluate", *words]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
+
+
+def test_conversations_are_scored_and_too_few_people_are_refused(shared, neural, tmp_path, capsys):
+    words = ["evaluate", "--videos", str(tmp_path), "--condition", "two", "--visits", "1", "--json"]
+    assert main(words) == 1
+    assert "need 4 people" in capsys.readouterr().err
+    for name in ("grid-02", "grid-03", "grid-04", "lrs3-03"):
+        (tmp_path / name).symlink_to(shared / "data/audiovisual/talking" / name)
+    assert main([*words, "--strict"]) == 0
+    records = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+    assert [one["enrolled_by"] for one in records] == ["face", "voice", "both", "all"]
+    assert records[-1]["speaker_picked"]["count"] == records[-1]["speaker_picked"]["total"] == 6

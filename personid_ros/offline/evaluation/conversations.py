@@ -8,7 +8,6 @@ from typing import Any, cast
 
 import numpy as np
 
-from personid_ros.errors import InputError
 from personid_ros.fusion.av_offset import AvOffset
 from personid_ros.fusion.calibration import load_calibration
 from personid_ros.fusion.options import MultimodalOptions
@@ -30,7 +29,6 @@ from personid_ros.values import MODALITIES, Modality
 
 Outcomes = dict[tuple[str, str], list[SpeakerOutcome]]  # by condition and enrolment
 
-_FEWEST = 4
 _ENROLLED_SHARE = 0.75
 _ENROLMENTS: dict[str, tuple[Modality, ...]] = {
     "face": ("face",),
@@ -78,11 +76,6 @@ def evaluate(
     """Score `takes` conversations in each setting, under each kind of enrolment."""
     fusion = cast("MultimodalOptions", options[MULTIMODAL_FUSION.name])
     groups = [talkers[::2], talkers[1::2]] if cross_validate else [talkers]
-    if len(groups[-1]) < _FEWEST:
-        raise InputError(
-            f"conversations need {_FEWEST} people with a video of them talking, twice that to "
-            f"cross-validate; there are {len(talkers)}"
-        )
     outcomes: Outcomes = defaultdict(list)
     for group, others in zip(groups, reversed(groups), strict=True):
         calibration = load_calibration(fusion.calibration)

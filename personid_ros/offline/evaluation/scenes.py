@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from personid_ros.errors import InputError
 from personid_ros.face.tracker import Sighting
 from personid_ros.offline.evaluation.studio import Studio
 from personid_ros.offline.staging.clips import Talker
@@ -15,7 +16,7 @@ from personid_ros.offline.staging.sounds import Acoustics
 from personid_ros.offline.staging.visits import Visit
 from personid_ros.voice.listener import Segment
 
-_CAST = 8
+_FEWEST, _CAST = 4, 8
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,11 @@ def stage_scene(
     rate: float = FRAME_RATE,
 ) -> Scene:
     """Everyone speaks first once before anyone does twice, and the others are drawn by lot."""
+    if len(talkers) < _FEWEST:
+        raise InputError(
+            f"conversations need {_FEWEST} people with a video of them talking, and twice that "
+            "to cross-validate"
+        )
 
     def chance(*salt: object) -> np.random.Generator:
         return np.random.default_rng([studio.seed, take, zlib.crc32(repr(salt).encode())])
