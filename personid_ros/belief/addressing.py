@@ -80,7 +80,7 @@ class Addressing:
         sure = []
         for report in self._reports:
             event = report.event
-            if report.given_to and report.given_to.track not in encounters:
+            if report.given_to and report.given_to.track not in (NAMES_ONLY, *encounters):
                 continue  # it stays theirs when they leave
             patience = _LONG_WAIT if event.kind == "said" or len(encounters) > 1 else _WAIT
             waiting = now - report.arrived < patience and self.awaits_speech(event.stamp, now)
