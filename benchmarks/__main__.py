@@ -5,7 +5,7 @@ import os
 from importlib import import_module
 from pathlib import Path
 
-from personid_ros.threads import limit_thread_pools
+from personid_ros.core.threads import limit_thread_pools
 
 _ALL = ("video", "voice", "commands", "belief", "store", "live", "receptions")
 

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from functools import partial
 from statistics import median
 
+from benchmarks.full_network import full_posterior
 from personid_ros.belief.belief import Prior
 from personid_ros.belief.options import UserModelOptions
 from personid_ros.belief.roster import Roster
 from personid_ros.belief.stage import UserModel
-from personid_ros.offline.dialogues.full_network import full_posterior
 from personid_ros.values import (
     Box,
     DialogueEvent,
@@ -99,8 +99,8 @@ def _time_stage(people: tuple[Person, ...]) -> dict[str, float]:
 
 def _time_full(people: tuple[Person, ...]) -> float:
     options = UserModelOptions()
-    testimony = Prior(Roster(people), options).testimony([_said(people[0])])
-    job = partial(full_posterior, testimony, _list(3.0), options)
+    evidence = Prior(Roster(people), options).dialogue([_said(people[0])])
+    job = partial(full_posterior, evidence, _list(3.0), options)
     return median(_milliseconds(job) for _ in range(5))
 
 

@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import company
+from personid_ros.evaluation.simulation import visits
+from personid_ros.evaluation.simulation.conditions import Condition
 from personid_ros.models.catalog import SFACE, YUNET
 from personid_ros.models.download import model_path
 from personid_ros.offline.bags import write_bag
-from personid_ros.offline.staging import visits
-from personid_ros.offline.staging.conditions import Condition
 from personid_ros.people.store import Store
 from personid_ros.topics import Message
 
@@ -26,10 +26,10 @@ def rows() -> Iterator[tuple[object, ...]]:
     """Wall time. The bag is three minutes of visits with speech, as JPEG at 640x480 and 10 Hz."""
     personid = Path(sys.executable).with_name("personid")
     with tempfile.TemporaryDirectory() as name:
-        folder, studio = Path(name), company.studio()
+        folder, cache = Path(name), company.feature_cache()
         store = Store(folder / "people.db")
         for number, (face, voice) in enumerate(company.people()[: company.ENROLLED]):
-            store.add("Person", str(number), studio.enrolment(face) + studio.enrolment(voice))
+            store.add("Person", str(number), cache.enrolment(face) + cache.enrolment(voice))
         write_bag(folder / "bag", _messages())
         np.savez(folder / "job.npz", **company.peer_enrolment())
         on_store = "--store", store.path
@@ -54,7 +54,7 @@ def _messages() -> Iterator[Message]:
     rng, people, condition = np.random.default_rng(0), company.people(), Condition()
     for number in range(_VISITS):
         face, voice = people[5 * number % len(people)]
-        visit = visits.stage(condition, [face], [voice], company.studio().ambience, rng)
+        visit = visits.stage(condition, [face], [voice], company.feature_cache().ambience, rng)
         yield from visit.messages(1000 + number * condition.seconds)
 
 

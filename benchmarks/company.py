@@ -7,16 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from personid_ros import topics
+from personid_ros.core.parameter import Options
+from personid_ros.evaluation.feature_cache import FeatureCache
+from personid_ros.evaluation.simulation import corpus
+from personid_ros.evaluation.simulation.audio import read_ambience
+from personid_ros.evaluation.trials import gallery_of
 from personid_ros.face.backends import load_face_encoder
 from personid_ros.face.options import FaceOptions
 from personid_ros.graph.configuration import load_options
 from personid_ros.graph.pipeline import Pipeline
 from personid_ros.media.images import read_photo
-from personid_ros.offline.evaluation.studio import Studio
-from personid_ros.offline.evaluation.trials import gallery_of
-from personid_ros.offline.staging import cast
-from personid_ros.offline.staging.sounds import read_ambience
-from personid_ros.parameter import Options
 from personid_ros.values import Gallery
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -25,13 +25,13 @@ ENROLLED = 6
 
 
 @cache
-def people() -> list[tuple[cast.FaceSet, cast.VoiceSet]]:
+def people() -> list[tuple[corpus.FaceSet, corpus.VoiceSet]]:
     """Twelve faces, each with an unrelated voice. The first `ENROLLED` are known."""
     finder = load_face_encoder(FaceOptions())
-    faces = cast.people_in([DATA / "faces/caltech"])[-2 * ENROLLED :]
-    voices = cast.people_in([DATA / "voices/librispeech"])[-2 * ENROLLED :]
+    faces = corpus.people_in([DATA / "faces/caltech"])[-2 * ENROLLED :]
+    voices = corpus.people_in([DATA / "voices/librispeech"])[-2 * ENROLLED :]
     return [
-        (cast.read_faces(face, finder, most=8), cast.read_voice(voice))
+        (corpus.read_faces(face, finder, most=8), corpus.read_voice(voice))
         for face, voice in zip(faces, voices, strict=True)
     ]
 
@@ -42,15 +42,15 @@ def options(backend: str) -> Mapping[str, Options]:
 
 
 @cache
-def studio(backend: str = "neural") -> Studio:
+def feature_cache(backend: str = "neural") -> FeatureCache:
     """What encodes the people's enrolment files."""
-    return Studio(dict(options(backend)), read_ambience(), 0)
+    return FeatureCache(dict(options(backend)), read_ambience(), 0)
 
 
 def gallery(backend: str = "neural") -> Gallery:
     """The known people, with the IDs `p0`, `p1` and so on."""
     known = {f"p{index}": pair for index, pair in enumerate(people()[:ENROLLED])}
-    return gallery_of(known, studio(backend).enrolment)
+    return gallery_of(known, feature_cache(backend).enrolment)
 
 
 def pipeline(known: Gallery, backend: str = "neural") -> Pipeline:

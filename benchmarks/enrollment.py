@@ -1,6 +1,6 @@
 """Counts the errors of enrolment's checks on real people.
 
-The limits in `personid_ros/people/likeness.py` were chosen on these same people.
+The limits in `personid_ros/people/duplicate_check.py` were chosen on these same people.
 """
 
 import random
@@ -17,7 +17,7 @@ from personid_ros.face.backends import load_face_encoder
 from personid_ros.face.options import FaceOptions
 from personid_ros.people import screening
 from personid_ros.people.enrollment import Enroller
-from personid_ros.people.findings import EncoderFor, Finding, findings_in
+from personid_ros.people.extraction import EncoderFor, ExtractedSample, extract_samples
 from personid_ros.people.names import name_key
 from personid_ros.people.store import Store
 from personid_ros.values import MODALITIES
@@ -37,7 +37,7 @@ HEADER = (
 _TRIALS = 6
 
 Files = list[Path]
-Reader = Callable[[Path], list[Finding] | InputError]
+Reader = Callable[[Path], list[ExtractedSample] | InputError]
 
 
 def rows(
@@ -53,7 +53,7 @@ def rows(
         read = _reader(encoders.__getitem__)
         with (
             tempfile.TemporaryDirectory() as scratch,
-            patch.object(screening, "findings_in", lambda path, *_: _raising(read(path))),  # noqa: B023
+            patch.object(screening, "extract_samples", lambda path, *_: _raising(read(path))),  # noqa: B023
         ):
             found += [(backend, *row) for row in _run(data, Path(scratch), encoders.get, read)]
     return found
@@ -61,16 +61,16 @@ def rows(
 
 def _reader(encoder_for: EncoderFor) -> Reader:
     @cache
-    def read_once(path: Path) -> list[Finding] | InputError:
+    def read_once(path: Path) -> list[ExtractedSample] | InputError:
         try:
-            return findings_in(path, encoder_for, MODALITIES)
+            return extract_samples(path, encoder_for, MODALITIES)
         except InputError as error:
             return error
 
     return read_once
 
 
-def _raising(result: list[Finding] | InputError) -> list[Finding]:
+def _raising(result: list[ExtractedSample] | InputError) -> list[ExtractedSample]:
     if isinstance(result, InputError):
         raise result
     return result

@@ -27,24 +27,24 @@ import numpy as np
 import psutil
 
 from personid_ros import topics
+from personid_ros.evaluation.demo.characters import ENROLMENT_LINES, NEWCOMER, REGULAR
+from personid_ros.evaluation.demo.speech import synthesise
+from personid_ros.evaluation.simulation.images import Camera, Figure, Look
 from personid_ros.face.photo import faces_in
 from personid_ros.graph.nodes import CORE
 from personid_ros.graph.pipeline import Pipeline
 from personid_ros.media.audio import to_int16
 from personid_ros.media.images import read_photo
-from personid_ros.nodes.client import Client, connect
-from personid_ros.nodes.convert import from_header
-from personid_ros.nodes.sensor_messages import audio_message, image_message
-from personid_ros.nodes.wire import qos_of, type_of
-from personid_ros.offline.demo.cast import ENROLMENT_LINES, NEWCOMER, REGULAR
-from personid_ros.offline.demo.speech import synthesise
-from personid_ros.offline.staging.pictures import Camera, Figure, Look
+from personid_ros.nodes.clients.client import Client, connect
+from personid_ros.nodes.transport.convert import from_header
+from personid_ros.nodes.transport.endpoints import qos_of, type_of
+from personid_ros.nodes.transport.sensor_messages import audio_message, image_message
 from personid_ros.people.store import Store
 from personid_ros.values import SAMPLE_RATE, Floats, Turn, UserId
-from personid_ros.voice.activity import CHUNK
 from personid_ros.voice.options import VoiceOptions
 from personid_ros.voice.recording import speech_in
 from personid_ros.voice.turns import LONGEST
+from personid_ros.voice.vad import CHUNK
 
 HEADER = ("Measure", "Value", "Target")
 Row = tuple[str, str, str]

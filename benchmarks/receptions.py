@@ -17,20 +17,20 @@ import numpy as np
 
 from personid_ros import topics
 from personid_ros.errors import InputError
-from personid_ros.fusion.calibration import load_calibration
+from personid_ros.evaluation import trials
+from personid_ros.evaluation.conversation_cache import Scene, stage_scene
+from personid_ros.evaluation.feature_cache import FeatureCache
+from personid_ros.evaluation.fitting.lips import fit_lips
+from personid_ros.evaluation.simulation.audio import read_ambience
+from personid_ros.evaluation.simulation.clips import Talker, read_talker
+from personid_ros.evaluation.simulation.conversations import NEAR, NOISY, QUIET
+from personid_ros.evaluation.simulation.corpus import people_in
 from personid_ros.graph.configuration import load_options
 from personid_ros.graph.wiring import LEARNER_INPUTS
-from personid_ros.offline.calibration.lips import fit_lips
-from personid_ros.offline.evaluation import trials
-from personid_ros.offline.evaluation.scenes import Scene, stage_scene
-from personid_ros.offline.evaluation.studio import Studio
-from personid_ros.offline.staging.cast import people_in
-from personid_ros.offline.staging.clips import Talker, read_talker
-from personid_ros.offline.staging.conversations import NEAR, NOISY, QUIET
-from personid_ros.offline.staging.sounds import read_ambience
 from personid_ros.people.learning import TICK_PERIOD, Learner
 from personid_ros.people.store import Store
 from personid_ros.people.visit import Enrollment
+from personid_ros.scoring.calibration import load_calibration
 from personid_ros.topics import Message
 from personid_ros.values import SAMPLE_RATE, DialogueEvent, Gallery, Sample
 
@@ -54,23 +54,23 @@ _STAMPED = 0.7
 def rows() -> Iterator[tuple[object, ...]]:
     """Each half of the people is scored with lips that were fitted on the other."""
     options = load_options()
-    studio = Studio(options, read_ambience(DATA / "acoustics/kitchen_noise.flac"), 0)
+    cache = FeatureCache(options, read_ambience(DATA / "acoustics/kitchen_noise.flac"), 0)
     folders = people_in([DATA / "audiovisual/talking"])
-    return scored(studio, [read_talker(path, studio.tracker.encoder) for path in folders])
+    return scored(cache, [read_talker(path, cache.tracker.encoder) for path in folders])
 
 
-def scored(studio: Studio, talkers: Sequence[Talker]) -> Iterator[tuple[object, ...]]:
+def scored(cache: FeatureCache, talkers: Sequence[Talker]) -> Iterator[tuple[object, ...]]:
     """The counts for each kind of turn-taking."""
     counts = {"two": Counter(), "overlap": Counter()}
     for half in (0, 1):
         calibration, group = load_calibration(), talkers[half::2]
-        calibration["neural"].evidence |= fit_lips(studio, talkers[1 - half :: 2])
+        calibration["neural"].evidence |= fit_lips(cache, talkers[1 - half :: 2])
         runs = product(counts, range(len(group)), (QUIET, QUIET, NOISY))
-        for seed, (plot, take, sound) in enumerate(runs):
-            scene = stage_scene(studio, group, plot, NEAR, sound, take)
+        for seed, (plot, repeat, sound) in enumerate(runs):
+            scene = stage_scene(cache, group, plot, NEAR, sound, repeat)
             with TemporaryDirectory() as folder:
                 reception = _Reception(scene, Store(Path(folder, "people.db")), [half, seed])
-                counts[plot] += reception.run(studio, calibration)
+                counts[plot] += reception.run(cache, calibration)
     for label, found in zip(("in turn", "interrupting"), counts.values(), strict=True):
         yield label, *(found[key] for key in _COUNTS.values())
 
@@ -86,8 +86,8 @@ class _Reception:
         self._named: dict[str, str] = {}  # the track that each name was surely given to
         self._trial = self._with_data(scene)
 
-    def run(self, studio: Studio, calibration: dict) -> Counter:
-        self._pipeline = trials.pipeline_for(self._trial, studio, load_options(), calibration)
+    def run(self, cache: FeatureCache, calibration: dict) -> Counter:
+        self._pipeline = trials.pipeline_for(self._trial, cache, load_options(), calibration)
         for name, cue in self._guests.items():
             stamped = self._rng.random() < _STAMPED
             delay = self._rng.uniform(0, 3) if stamped else self._rng.uniform(0.3, 1)
@@ -106,7 +106,7 @@ class _Reception:
                 if self._store.revision() != revision:
                     revision = self._store.revision()
                     self._send(topics.GALLERY(self._store.gallery(self._pipeline.encoders)))
-        return self._counts(studio.tracker.encoder.key, studio.listener.encoder.key)
+        return self._counts(cache.tracker.encoder.key, cache.segmenter.encoder.key)
 
     def _at(self, time: float, action: partial) -> None:
         heappush(self._due, (time, next(self._serial), action))
@@ -162,27 +162,28 @@ class _Reception:
         return self._owners[nearest]
 
     def _with_data(self, scene: Scene) -> trials.Trial:
-        """The studio keeps only templates, so stand-ins take the place of pixels and audio."""
+        """The cache keeps only templates, so stand-ins take the place of pixels and audio."""
 
         def filled(sample: Sample, owner: Talker, data: np.ndarray) -> Sample:
             self._owners[sample.vector.tobytes()] = owner
             return replace(sample, data=data)
 
-        film, tape = [], []
-        for sighting in scene.film:
-            owners = {one.track: self._script.at(one.box) for one in sighting.tracks.faces}
+        observations, segments = [], []
+        for observation in scene.observations:
+            owners = {one.track: self._script.at(one.box) for one in observation.tracks.faces}
             crop = self._rng.integers(0, 255, (112, 112, 3), np.uint8)
             views = {
                 track: replace(view, sample=filled(view.sample, owners[track], crop))
-                for track, view in sighting.views.items()
+                for track, view in observation.views.items()
             }
-            film.append(replace(sighting, views=views))
-        last = film[-1].tracks
+            observations.append(replace(observation, views=views))
+        last = observations[-1].tracks
         waits = np.arange(0.1, _LINGER, 0.1)
-        film += [
-            replace(film[-1], tracks=replace(last, stamp=last.stamp + t), views={}) for t in waits
+        observations += [
+            replace(observations[-1], tracks=replace(last, stamp=last.stamp + t), views={})
+            for t in waits
         ]
-        for time, segment in scene.tape:
+        for time, segment in scene.segments:
             turn, sample = segment.turn, segment.sample
             if sample:
                 cue = max(
@@ -191,8 +192,8 @@ class _Reception:
                 )
                 hiss = self._rng.normal(0, 0.1, round(segment.seconds * SAMPLE_RATE)).astype("f")
                 sample = filled(sample, cue.talker, sample.data if len(sample.data) else hiss)
-            tape.append((time, replace(segment, sample=sample)))
-        return trials.Trial(last.stamp + _LINGER, film, tape, Gallery(1))
+            segments.append((time, replace(segment, sample=sample)))
+        return trials.Trial(last.stamp + _LINGER, observations, segments, Gallery(1))
 
 
 def _cosine(known: bytes, template: np.ndarray) -> float:

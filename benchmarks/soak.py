@@ -25,12 +25,12 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.company import DATA
 from personid_ros import topics
+from personid_ros.evaluation.simulation import audio, corpus, visits
+from personid_ros.evaluation.simulation.conditions import CONDITIONS
 from personid_ros.face.photo import faces_in
 from personid_ros.graph.pipeline import Pipeline
 from personid_ros.offline.bags import read_bag, write_bag
 from personid_ros.offline.replay import load_pipeline, replay
-from personid_ros.offline.staging import cast, sounds, visits
-from personid_ros.offline.staging.conditions import CONDITIONS
 from personid_ros.people.store import Store
 from personid_ros.topics import Message
 from personid_ros.values import DialogueEvent, Frame
@@ -47,10 +47,10 @@ MOST_GROWTH = 5.0  # MB
 def stage(folder: Path, rate: float, period: float) -> None:
     """Enrol half of the people in `folder`/people.db, and write one lap as `folder`/lap."""
     face, voice = Pipeline().encoders
-    photos = cast.people_in([DATA / "faces" / "caltech"])[:PEOPLE]
-    readers = cast.people_in([DATA / "voices" / "librispeech"])[:PEOPLE]
+    photos = corpus.people_in([DATA / "faces" / "caltech"])[:PEOPLE]
+    readers = corpus.people_in([DATA / "voices" / "librispeech"])[:PEOPLE]
     pairs = (
-        (cast.read_faces(p, face, most=8), cast.read_voice(r))
+        (corpus.read_faces(p, face, most=8), corpus.read_voice(r))
         for p, r in zip(photos, readers, strict=True)
     )
     people = [(faces, speech) for faces, speech in pairs if faces and speech]
@@ -59,7 +59,7 @@ def stage(folder: Path, rate: float, period: float) -> None:
         Store(folder / "people.db").add(faces.name, "", views + speech_in(voice, speech.enrolled))
 
     def lap() -> Iterator[Message]:
-        rng, ambience = np.random.default_rng(0), sounds.read_ambience()
+        rng, ambience = np.random.default_rng(0), audio.read_ambience()
         for index, plot in zip(range(VISITS), cycle(PLOTS)):
             faces, voices = zip(*(people[(index + n) % len(people)] for n in (0, 3)), strict=True)
             visit = visits.stage(CONDITIONS[plot], faces, voices, ambience, rng)

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.company import DATA
-from personid_ros.encoder import unit
+from personid_ros.core.encoder import unit
 from personid_ros.face.backends import load_face_encoder
 from personid_ros.face.options import FaceOptions
 from personid_ros.people.enrollment import Enroller

@@ -16,14 +16,14 @@ import numpy as np
 
 from benchmarks import company
 from personid_ros import topics
-from personid_ros.encoder import unit
+from personid_ros.core.encoder import unit
+from personid_ros.evaluation.simulation.conditions import CONDITIONS
+from personid_ros.evaluation.simulation.images import Camera, Figure, Look
 from personid_ros.media.images import read_photo
 from personid_ros.media.video import read_frames
 from personid_ros.models.catalog import SFACE, YUNET
 from personid_ros.models.download import model_path
 from personid_ros.models.rewrite import plain_floats
-from personid_ros.offline.staging.conditions import CONDITIONS
-from personid_ros.offline.staging.pictures import Camera, Figure, Look
 from personid_ros.values import Frame, Gallery, Person, Pixels, Reset, Templates
 
 HEADER = ("Job", "ms", "Right", "Peer", "Peer's ms", "Peer's right", "Ratio")

@@ -8,10 +8,10 @@ import numpy as np
 
 from benchmarks import company
 from personid_ros import topics
-from personid_ros.encoder import unit
-from personid_ros.offline.staging.conditions import CONDITIONS
-from personid_ros.offline.staging.sounds import Acoustics, excerpt, recording
-from personid_ros.offline.staging.visits import Visit
+from personid_ros.core.encoder import unit
+from personid_ros.evaluation.simulation.audio import Acoustics, excerpt, recording
+from personid_ros.evaluation.simulation.conditions import CONDITIONS
+from personid_ros.evaluation.simulation.visits import Visit
 from personid_ros.values import SAMPLE_RATE, Floats, Reset
 from personid_ros.voice.backends import load_voice_encoder
 from personid_ros.voice.options import VoiceOptions
@@ -29,7 +29,7 @@ def rows() -> Iterator[tuple[object, ...]]:
 
 
 def _compared(acoustics: Acoustics) -> Iterator[tuple[object, ...]]:
-    rng, ambience = np.random.default_rng(0), company.studio().ambience
+    rng, ambience = np.random.default_rng(0), company.feature_cache().ambience
     dialogues = [
         [
             recording(

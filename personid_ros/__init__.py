@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from personid_ros.errors import PersonIdError
     from personid_ros.media.audio import read_recording
     from personid_ros.media.images import read_photo
-    from personid_ros.offline.recognizer import Recognizer
+    from personid_ros.recognizer import Recognizer
     from personid_ros.values import Person, UserId, Utterance
 
 # Or onnxruntime would keep a device ID and report to Microsoft. It reads this on being imported.
@@ -31,7 +31,7 @@ __all__ = [
 _MODULES = {
     "Person": "values",
     "PersonIdError": "errors",
-    "Recognizer": "offline.recognizer",
+    "Recognizer": "recognizer",
     "UserId": "values",
     "Utterance": "values",
     "read_photo": "media.images",

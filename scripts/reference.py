@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from personid_ros import topics
+from personid_ros.core.parameter import Options
 from personid_ros.graph.launch import LaunchArguments
 from personid_ros.graph.nodes import NODES
-from personid_ros.nodes.wire import ENROLL, SERVICES, type_of
-from personid_ros.parameter import Options
+from personid_ros.nodes.transport.endpoints import ENROLL, SERVICES, type_of
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGE = ROOT / "docs" / "reference.md"

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from personid_ros.belief.names import Match, Name
-from personid_ros.sentences import read_sentence
+from personid_ros.belief.sentences import read_sentence
 from personid_ros.values import DialogueEvent
 
 Row = dict[str, str]

@@ -74,7 +74,7 @@ def main() -> None:
     processor = WhisperProcessor.from_pretrained("openai/whisper-tiny")
     whisper = WhisperForConditionalGeneration.from_pretrained("openai/whisper-tiny")
     rows = script()
-    path = Path(__file__).parents[1] / "personid_ros/offline/dialogues/transcripts.tsv"
+    path = Path(__file__).parents[1] / "personid_ros/evaluation/dialogues/transcripts.tsv"
     with path.open("w", encoding="utf-8", newline="", buffering=1) as file:
         columns = ["first_name", "last_name", "voice", "way", "heard"]
         table = csv.DictWriter(

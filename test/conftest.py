@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from personid_ros.threads import limit_thread_pools
+from personid_ros.core.threads import limit_thread_pools
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -25,6 +25,13 @@ def pytest_configure(config):
         os.environ.pop(name, None)
     os.environ.update(HF_HUB_OFFLINE="1", ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
     limit_thread_pools()
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "shared" in getattr(item, "fixturenames", ()):
+            item.add_marker("data")
 
 
 @pytest.fixture(scope="session")

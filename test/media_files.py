@@ -16,7 +16,7 @@ def babble(seconds=2.0, rate=SAMPLE_RATE):
     return (0.4 * tone * np.sin(2 * np.pi * 1.5 * time) ** 2).astype(np.float32)
 
 
-def likeness(samples, expected):
+def similarity(samples, expected):
     """The correlation at the best alignment, since codecs add a delay."""
     size = len(samples) + len(expected)
     products = np.fft.irfft(np.fft.rfft(samples, size) * np.fft.rfft(expected, size).conj(), size)

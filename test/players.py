@@ -5,31 +5,31 @@ from functools import cache
 import numpy as np
 
 from personid_ros import topics
+from personid_ros.evaluation.dataset import Dataset
+from personid_ros.evaluation.feature_cache import FeatureCache
+from personid_ros.evaluation.simulation import corpus
+from personid_ros.evaluation.simulation.audio import Acoustics, excerpt, read_ambience, recording
+from personid_ros.evaluation.simulation.clips import read_talker
+from personid_ros.evaluation.simulation.images import Camera, Figure, Look
+from personid_ros.evaluation.simulation.visits import Visit
+from personid_ros.evaluation.trials import gallery_of
 from personid_ros.face.backends import load_face_encoder
 from personid_ros.face.options import FaceOptions
 from personid_ros.graph.configuration import load_options
 from personid_ros.graph.pipeline import Pipeline
-from personid_ros.offline.evaluation.studio import Studio
-from personid_ros.offline.evaluation.trials import gallery_of
-from personid_ros.offline.evaluation.troupe import Troupe
-from personid_ros.offline.staging import cast
-from personid_ros.offline.staging.clips import read_talker
-from personid_ros.offline.staging.pictures import Camera, Figure, Look
-from personid_ros.offline.staging.sounds import Acoustics, excerpt, read_ambience, recording
-from personid_ros.offline.staging.visits import Visit
 from personid_ros.values import Frame, Reset
 
 ENROLLED = 4
 
 
 @cache
-def troupe(shared):
+def dataset(shared):
     finder = load_face_encoder(FaceOptions(face_backend="neural"))
-    faces = cast.people_in([shared / "data/faces/caltech"])[12:20]
-    voices = cast.people_in([shared / "data/voices/librispeech"])[8:16]
-    return Troupe(
-        tuple(cast.read_faces(folder, finder, most=8) for folder in faces),
-        tuple(cast.read_voice(folder) for folder in voices),
+    faces = corpus.people_in([shared / "data/faces/caltech"])[12:20]
+    voices = corpus.people_in([shared / "data/voices/librispeech"])[8:16]
+    return Dataset(
+        tuple(corpus.read_faces(folder, finder, most=8) for folder in faces),
+        tuple(corpus.read_voice(folder) for folder in voices),
     )
 
 
@@ -37,7 +37,7 @@ def troupe(shared):
 def talkers(shared):
     """Every sixth of the people who were filmed talking."""
     finder = load_face_encoder(FaceOptions(face_backend="neural"))
-    folders = cast.people_in([shared / "data/audiovisual/talking"])[::6]
+    folders = corpus.people_in([shared / "data/audiovisual/talking"])[::6]
     return [read_talker(folder, finder) for folder in folders]
 
 
@@ -46,10 +46,10 @@ def options(backend="neural"):
 
 
 @cache
-def studio(shared, backend="neural"):
+def feature_cache(shared, backend="neural"):
     acoustics = shared / "data/acoustics"
     ambience = read_ambience(acoustics / "kitchen_noise.flac", acoustics / "room_response.flac")
-    return Studio(options(backend), ambience, 0)
+    return FeatureCache(options(backend), ambience, 0)
 
 
 @cache
@@ -61,29 +61,29 @@ class Robot:
     """The whole graph, and all that it has published."""
 
     def __init__(self, shared, modalities=("face", "voice"), enrolled=ENROLLED):
-        self.troupe, self.ambience = troupe(shared), studio(shared).ambience
+        self.dataset, self.ambience = dataset(shared), feature_cache(shared).ambience
         self.rng = np.random.default_rng(0)
         people = {
             f"p{n}": (
-                self.troupe.faces[n] if "face" in modalities else None,
-                self.troupe.voices[n] if "voice" in modalities else None,
+                self.dataset.faces[n] if "face" in modalities else None,
+                self.dataset.voices[n] if "voice" in modalities else None,
             )
             for n in range(enrolled)
         }
         self.pipeline, self.published = _pipeline(), []
         self.pipeline.advance(-10.0)
         self.pipeline.send(topics.RESET(Reset(-10.0)))
-        self.pipeline.send(topics.GALLERY(gallery_of(people, studio(shared).enrolment)))
+        self.pipeline.send(topics.GALLERY(gallery_of(people, feature_cache(shared).enrolment)))
 
     def figure(self, who, start=0.0, end=99.0, places=(0.5, 0.5), size=140, photo=0):
-        return Figure(self.troupe.faces[who].even[photo], size, start, end, places)
+        return Figure(self.dataset.faces[who].even[photo], size, start, end, places)
 
     def visit(self, seconds, figures=None, turns=None, **look):
         """Turns are (who, start, seconds)."""
         camera = None if figures is None else Camera(figures, Look(**look), self.rng)
         audio = None
         if turns is not None:
-            speech = [(t, excerpt(self.troupe.voices[n].test, s, self.rng)) for n, t, s in turns]
+            speech = [(t, excerpt(self.dataset.voices[n].test, s, self.rng)) for n, t, s in turns]
             audio = recording(speech, seconds, Acoustics(), self.ambience, self.rng)
         return Visit(seconds, camera, audio)
 

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from scipy.io import wavfile
 
-from personid_ros.offline.demo.cast import NEWCOMER, RETURN_LINES
-from personid_ros.offline.demo.speech import synthesise
+from personid_ros.evaluation.demo.characters import NEWCOMER, RETURN_LINES
+from personid_ros.evaluation.demo.speech import synthesise
 
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.DOTALL | re.MULTILINE)

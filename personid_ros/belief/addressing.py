@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from personid_ros.belief.encounter import NAMES_ONLY, Encounter
-from personid_ros.belief.meaning import events_in
+from personid_ros.belief.name_events import events_in
 from personid_ros.belief.transcript import Entry, Transcript
 from personid_ros.belief.user_history import UserHistory
 from personid_ros.values import REVISED_FOR, SURELY_SPOKE, DialogueEvent, Turn
@@ -82,8 +82,8 @@ class Addressing:
             event = report.event
             if report.given_to and report.given_to.track not in (NAMES_ONLY, *encounters):
                 continue  # it stays theirs when they leave
-            patience = _LONG_WAIT if event.kind == "said" or len(encounters) > 1 else _WAIT
-            waiting = now - report.arrived < patience and self.awaits_speech(event.stamp, now)
+            timeout = _LONG_WAIT if event.kind == "said" or len(encounters) > 1 else _WAIT
+            waiting = now - report.arrived < timeout and self.awaits_speech(event.stamp, now)
             if waiting and not (event.track or report.given_to):
                 continue
             entry, fit = self._reported(report)

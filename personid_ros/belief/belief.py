@@ -4,11 +4,11 @@ from bisect import insort
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from personid_ros.belief.dialogue_evidence import DialogueEvidence
 from personid_ros.belief.network import Network, Posterior
 from personid_ros.belief.options import UserModelOptions
 from personid_ros.belief.questions import next_action
 from personid_ros.belief.roster import Roster
-from personid_ros.belief.testimony import Testimony
 from personid_ros.belief.variants import VARIANTS
 from personid_ros.values import Candidate, DialogueEvent, NBest, UserId
 
@@ -26,11 +26,11 @@ class Prior:
     def __init__(self, roster: Roster, options: UserModelOptions, revision: int = 0) -> None:
         """Prepare for the people of gallery `revision`."""
         self.roster, self.options, self.revision = roster, options, revision
-        self.network = Network(self.testimony(), options)
+        self.network = Network(self.dialogue(), options)
 
-    def testimony(self, events: Iterable[DialogueEvent] = ()) -> Testimony:
+    def dialogue(self, events: Iterable[DialogueEvent] = ()) -> DialogueEvidence:
         """What `events` say about these people."""
-        return Testimony(self.roster, VARIANTS[self.options.model], events)
+        return DialogueEvidence(self.roster, VARIANTS[self.options.model], events)
 
 
 class Belief:
@@ -46,7 +46,7 @@ class Belief:
     def rebase(self, prior: Prior) -> None:
         """Weigh the same evidence for other people."""
         self._prior = prior
-        self._testimony = prior.testimony(self.events)
+        self._dialogue = prior.dialogue(self.events)
         self._network = None if self.events else prior.network
         self._changed = True
 
@@ -62,7 +62,7 @@ class Belief:
             spare = [one for one in self.events if one.kind != "rejected"] or self.events
             self.events.remove(spare[0])
         if self.events[-1] is event:
-            self._testimony.add(event)
+            self._dialogue.add(event)
             self._network, self._changed = None, True
         else:
             self.rebase(self._prior)
@@ -84,13 +84,13 @@ class Belief:
     def user(self) -> UserId:
         """The answer, without stamp or presence. It is the same object until it may differ."""
         if self._changed:
-            self._network = self._network or Network(self._testimony, self._prior.options)
+            self._network = self._network or Network(self._dialogue, self._prior.options)
             self._user, self._changed = self._describe(self._network.infer(self.nbest)), False
         return self._user
 
     def _describe(self, posterior: Posterior) -> UserId:
         status = self._status(posterior)
-        action = next_action(status, posterior, self._testimony)
+        action = next_action(status, posterior, self._dialogue)
         user = UserId(0.0, status, unknown_probability=posterior.unknown, next_action=action)
         if not posterior.ranked:
             return user
@@ -125,8 +125,8 @@ class Belief:
             sure = _reaches(posterior.unknown, options.unknown_threshold, already=was)
             return "unknown" if sure else "unsure"
         best = posterior.ranked[0]
-        if self._testimony.variant.calibrated:
-            if self._testimony.rejected[best.person] or best.face + best.voice < _DISAGREEMENT:
+        if self._dialogue.variant.calibrated:
+            if self._dialogue.rejected[best.person] or best.face + best.voice < _DISAGREEMENT:
                 return "unsure"
         elif best.probability == posterior.unknown:
             return "unsure"

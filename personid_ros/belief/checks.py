@@ -3,8 +3,8 @@
 from dataclasses import replace
 from math import isfinite
 
+from personid_ros.belief.sentences import LONGEST_SENTENCE
 from personid_ros.errors import InputError
-from personid_ros.sentences import LONGEST_SENTENCE
 from personid_ros.values import DialogueEvent, NBest
 
 KINDS = ("spoken", "spelled", "confirmed", "rejected", "unknown_word", "end", "said", "focus")

@@ -5,8 +5,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from personid_ros.belief.dialogue_evidence import Heard, InputMode
 from personid_ros.belief.names import Indices, Match
-from personid_ros.belief.testimony import Heard, Way
 from personid_ros.belief.variants import Variant
 
 Weights: TypeAlias = NDArray[np.float64]
@@ -16,7 +16,7 @@ BLACKLIST = 0.1
 UNKNOWN_DETECTION = 100.0
 # The paper gives no values for these.
 OFFSET, SCALE = 0.5, 0.49
-NAME_CONFIDENCE = {Way.SPOKEN: 0.8, Way.SPELLED: 0.9, Way.CONFIRMED: 1.0}
+NAME_CONFIDENCE = {InputMode.SPOKEN: 0.8, InputMode.SPELLED: 0.9, InputMode.CONFIRMED: 1.0}
 
 # P(name|ID): how likely the stored name is to be the one that its owner gives.
 TYPED_TRUST, EAR_TRUST = 1.0, 0.8
@@ -38,9 +38,9 @@ NAME_PRIOR_PEOPLE = 100.0
 # with one added to each count. Chance is rounded up from there, as real names repeat more often.
 BY_CHANCE = np.array([0.973, 0.021, 0.002, 0.001, 0.003])
 BY_OWNER = {
-    Way.SPOKEN: np.array([14, 16, 17, 14, 56]) / 117,
-    Way.SPELLED: np.array([1, 4, 16, 6, 90]) / 117,
-    Way.CONFIRMED: np.array([0.02, 0.005, 0.015, 0.16, 0.80]),
+    InputMode.SPOKEN: np.array([14, 16, 17, 14, 56]) / 117,
+    InputMode.SPELLED: np.array([1, 4, 16, 6, 90]) / 117,
+    InputMode.CONFIRMED: np.array([0.02, 0.005, 0.015, 0.16, 0.80]),
 }
 
 
@@ -60,10 +60,10 @@ def name_likelihood(heard: Heard, grades: Indices, variant: Variant) -> Weights:
 def outside_names(heard: list[Heard]) -> tuple[Indices, Weights]:
     """List the names that a stranger may have beyond the store's, as grades and shares.
 
-    There is one for each grade of likeness to each heard name, and one for all the rest.
+    There is one for each grade of similarity to each heard name, and one for all the rest.
     """
     between = np.array([[one.name.match(other.name) for other in heard] for one in heard])
-    likeness = np.arange(Match.LOOSE, Match.SAME + 1)
-    grades = np.minimum(between[:, None, :], likeness[None, :, None]).reshape(-1, len(heard))
-    shares = np.tile(BY_CHANCE[likeness], len(heard))
+    similarity = np.arange(Match.LOOSE, Match.SAME + 1)
+    grades = np.minimum(between[:, None, :], similarity[None, :, None]).reshape(-1, len(heard))
+    shares = np.tile(BY_CHANCE[similarity], len(heard))
     return np.vstack([grades, np.zeros_like(grades[:1])]), np.append(shares, 1 - shares.sum())

@@ -21,7 +21,7 @@ Indices: TypeAlias = NDArray[np.intp]
 
 
 class Match(IntEnum):
-    """Grades of likeness. They are few, so that many people share a state of the network."""
+    """Grades of similarity. They are few, so that many people share a state of the network."""
 
     OTHER = 0
     LOOSE = 1
@@ -86,7 +86,7 @@ class Name:
         return cls(key, frozenset(spellings), sound, frozenset(words), latin + consonants)
 
     def match(self, other: Name) -> Match:
-        """Grade the likeness of two names. An empty name matches none."""
+        """Grade the similarity of two names. An empty name matches none."""
         if not (self.key and other.key):
             return Match.OTHER
         if self.spellings & other.spellings:

@@ -16,11 +16,11 @@ from numpy.typing import NDArray
 from pgmpy.factors.discrete import DiscreteFactor
 
 from personid_ros.belief import likelihoods as edges
+from personid_ros.belief.dialogue_evidence import DialogueEvidence
 from personid_ros.belief.likelihoods import Weights
 from personid_ros.belief.names import Indices, Match
 from personid_ros.belief.options import UserModelOptions
 from personid_ros.belief.roster import PARTS
-from personid_ros.belief.testimony import Testimony
 from personid_ros.values import LIST_LENGTH, NBest
 
 # Nodes are numbers: pgmpy orders them by hash, and that of a string differs from run to run.
@@ -51,15 +51,15 @@ class Posterior:
 class Network:
     """The network for what has been said so far, ready for any multimodal list."""
 
-    def __init__(self, testimony: Testimony, options: UserModelOptions) -> None:
+    def __init__(self, evidence: DialogueEvidence, options: UserModelOptions) -> None:
         """Group the people whom no evidence tells apart, and weigh the names for each group."""
-        self._roster = roster = testimony.roster
-        self._calibrated = testimony.variant.calibrated
+        self._roster = roster = evidence.roster
+        self._calibrated = evidence.variant.calibrated
         self._open_set = options.open_set
-        self._stranger_prior = stranger_prior(testimony, options)
-        parts = [_NamePart(testimony, part) for part in PARTS if testimony.heard[part]]
+        self._stranger_prior = stranger_prior(evidence, options)
+        parts = [_NamePart(evidence, part) for part in PARTS if evidence.heard[part]]
         traits = roster.modalities.copy()
-        for bit, trait in enumerate((roster.typed, testimony.rejected, testimony.confirmed), 2):
+        for bit, trait in enumerate((roster.typed, evidence.rejected, evidence.confirmed), 2):
             traits += trait.view(np.int8) * np.int8(1 << bit)
         codes = traits.astype(np.intp)
         for part in parts:
@@ -67,17 +67,17 @@ class Network:
         self._group_of, members, self._sizes = _group(codes)
         self._modalities = roster.modalities[members]
         cap = np.log(edges.REJECTED_ODDS * max(len(roster.people), 1))
-        self._caps = np.where(testimony.rejected[members], cap, _STRONGEST)
+        self._caps = np.where(evidence.rejected[members], cap, _STRONGEST)
         self._members: dict[int, list[int]] = {}
 
-        by_name = _factor([_NAME], name_verdicts(testimony, members))
+        by_name = _factor([_NAME], name_verdicts(evidence, members))
         for part in parts:
             by_name.product(part.message(members))
         # P(Name|ID) is the same mixture for everyone, so it needs no table.
-        borrowed = borrowed_share(testimony)
+        borrowed = borrowed_share(evidence)
         anyones = self._sizes @ by_name.values[:-1] / max(len(roster.people), 1)
         by_id = (1 - borrowed) * by_name.values + borrowed * anyones
-        by_id *= id_verdicts(testimony, members)
+        by_id *= id_verdicts(evidence, members)
         self._names: Weights = by_id[:-1] / by_id[-1]
 
     def infer(self, nbest: NBest) -> Posterior:
@@ -124,47 +124,47 @@ class Network:
         return [person for person in self._members[group] if person not in listed]
 
 
-def stranger_prior(testimony: Testimony, options: UserModelOptions) -> float:
+def stranger_prior(evidence: DialogueEvidence, options: UserModelOptions) -> float:
     """P(ID = unknown). The paper's is that of any one person, even in a closed set."""
-    enrolled = len(testimony.roster.people)
-    if enrolled and testimony.variant.calibrated:
+    enrolled = len(evidence.roster.people)
+    if enrolled and evidence.variant.calibrated:
         return options.stranger_prior if options.open_set else 0.0
     return 1 / (enrolled + 1)
 
 
-def borrowed_share(testimony: Testimony) -> float:
+def borrowed_share(evidence: DialogueEvidence) -> float:
     """P(Name is drawn from the store, not the user's own). A confirmation lowers it."""
-    if not testimony.variant.calibrated:
+    if not evidence.variant.calibrated:
         return 0.0
-    return edges.BORROWED_IF_CONFIRMED if testimony.confirmed.any() else edges.BORROWED
+    return edges.BORROWED_IF_CONFIRMED if evidence.confirmed.any() else edges.BORROWED
 
 
-def name_verdicts(testimony: Testimony, people: Indices) -> Weights:
+def name_verdicts(evidence: DialogueEvidence, people: Indices) -> Weights:
     """P(confirmation, unknown word | Name), for the names of `people` and for a new name."""
-    weights = np.full(len(people), edges.UNKNOWN_WORD if testimony.unknown_word else 1.0)
-    if testimony.variant.calibrated:
-        strength = edges.CONFIRMATION**testimony.confirmation_confidence
-        weights[testimony.confirmed[people]] *= strength
+    weights = np.full(len(people), edges.UNKNOWN_WORD if evidence.unknown_word else 1.0)
+    if evidence.variant.calibrated:
+        strength = edges.CONFIRMATION**evidence.confirmation_confidence
+        weights[evidence.confirmed[people]] *= strength
     return np.append(weights, 1.0)
 
 
-def id_verdicts(testimony: Testimony, people: Indices) -> Weights:
+def id_verdicts(evidence: DialogueEvidence, people: Indices) -> Weights:
     """P(blacklist, unknown detection | ID), for `people` and for a stranger."""
-    detected = testimony.variant.unknown_detection and _is_unknown_pair(testimony)
-    blacklist = np.where(testimony.rejected[people], edges.BLACKLIST, 1.0)
+    detected = evidence.variant.unknown_detection and _is_unknown_pair(evidence)
+    blacklist = np.where(evidence.rejected[people], edges.BLACKLIST, 1.0)
     return np.append(blacklist, edges.UNKNOWN_DETECTION if detected else 1.0)
 
 
-def _is_unknown_pair(testimony: Testimony) -> bool:
-    grades = {part: heard.grades for part in PARTS for heard in testimony.heard[part]}
-    return len(grades) == len(PARTS) and not len(testimony.bearers(grades))
+def _is_unknown_pair(evidence: DialogueEvidence) -> bool:
+    grades = {part: heard.grades for part in PARTS for heard in evidence.heard[part]}
+    return len(grades) == len(PARTS) and not len(evidence.bearers(grades))
 
 
 class _NamePart:
     """`FirstName` or `LastName`. Enrolled names that match the heard ones alike share a state."""
 
-    def __init__(self, testimony: Testimony, part: int) -> None:
-        index, heard = testimony.roster.parts[part], testimony.heard[part]
+    def __init__(self, evidence: DialogueEvidence, part: int) -> None:
+        index, heard = evidence.roster.parts[part], evidence.heard[part]
         codes = index.missing.astype(np.intp)
         for one in heard:
             codes = codes * len(Match) + one.grades
@@ -173,14 +173,14 @@ class _NamePart:
         examples = index.rows[people]
         outside, shares = edges.outside_names(heard)
         self._node = (_FIRST_NAME, _LAST_NAME)[part]
-        self._typed = testimony.roster.typed
+        self._typed = evidence.roster.typed
         self._missing = index.missing[examples]
         self._population = np.append(counts * ~self._missing, edges.NAME_PRIOR_PEOPLE * shares)
         self._population /= self._population.sum()
         self._evidence = np.ones(len(self._population))
         for column, one in enumerate(heard):
             grades = np.append(one.grades[examples], outside[:, column])
-            self._evidence *= edges.name_likelihood(one, grades, testimony.variant)
+            self._evidence *= edges.name_likelihood(one, grades, evidence.variant)
 
     def message(self, members: Indices) -> DiscreteFactor:
         """P(the names heard | Name), for the names of `members` and a new name."""

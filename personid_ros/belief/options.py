@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from personid_ros.belief.sentences import languages
 from personid_ros.belief.variants import VARIANTS
-from personid_ros.parameter import Options, parameter
-from personid_ros.sentences import languages
+from personid_ros.core.parameter import Options, parameter
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from personid_ros.belief.addressing import Addressing
 from personid_ros.belief.belief import Belief, Prior
 from personid_ros.belief.checks import check_list, checked_event
 from personid_ros.belief.encounter import NAMES_ONLY, Encounter
-from personid_ros.belief.meaning import lacks_subject
+from personid_ros.belief.name_events import lacks_subject
 from personid_ros.belief.names import Match, Name
 from personid_ros.belief.options import UserModelOptions
-from personid_ros.belief.outlet import Outlet
+from personid_ros.belief.publish_throttle import PublishThrottle
 from personid_ros.belief.roster import Roster
 from personid_ros.belief.transcript import Transcript
 from personid_ros.errors import InputError
@@ -53,7 +53,7 @@ class UserModel:
         self._ended: dict[str, float] = {}
         self._scene = _EMPTY
         self._scene_at = self._now = self._stamp = -inf
-        self._user_outlet, self._people_outlet = Outlet(), Outlet()
+        self._user_throttle, self._people_throttle = PublishThrottle(), PublishThrottle()
 
     def on_gallery(self, gallery: Gallery) -> list[Message]:
         """Weigh all evidence anew, and drop what was said of anyone who has been forgotten."""
@@ -171,8 +171,8 @@ class UserModel:
             if _has_passed(timeouts.get(track, TRACK_MEMORY), encounter.last_seen, now)
         ]
         in_view = any(presence.visible for presence in self._scene.people)
-        self._user_outlet.tick(now, in_view=in_view)
-        self._people_outlet.tick(now, in_view=in_view)
+        self._user_throttle.tick(now, in_view=in_view)
+        self._people_throttle.tick(now, in_view=in_view)
         return self._close(expired, now) + self._publish(now)
 
     def _encounter(self, track: str) -> Encounter:
@@ -237,10 +237,10 @@ class UserModel:
         messages += self._close(back, stamp, before_return=True)
         contents = {track: (one.belief.user, one.presence) for track, one in present.items()}
         user = self._scene.user or NAMES_ONLY
-        if self._user_outlet.is_due([contents.get(user)], self._now):
+        if self._user_throttle.is_due([contents.get(user)], self._now):
             answer = present[user].user(stamp) if user in present else UserId(stamp)
             messages.append(topics.USER(answer))
-        if self._people_outlet.is_due(contents, self._now):
+        if self._people_throttle.is_due(contents, self._now):
             everyone = tuple(one.user(stamp) for one in present.values())
             messages.append(topics.PEOPLE(People(stamp, everyone)))
         messages += [topics.EVENTS(event) for one in present.values() for event in one.news(stamp)]

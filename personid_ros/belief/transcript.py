@@ -75,5 +75,7 @@ def _differ(one: Utterance, other: Utterance) -> bool:
         for u in (one, other)
     )
     # What is learned from an utterance depends on how many nines its certainty has.
-    doubts = sorted(1.001 - u.certainty for u in (one, other))
-    return first != second or doubts[1] > min(doubts[0] + _NOTABLE, 1.5 * doubts[0])
+    uncertainties = sorted(1.001 - u.certainty for u in (one, other))
+    return first != second or uncertainties[1] > min(
+        uncertainties[0] + _NOTABLE, 1.5 * uncertainties[0]
+    )

@@ -10,10 +10,10 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from personid_ros.encoder import Encoder
+from personid_ros.core.encoder import Encoder
+from personid_ros.core.parameter import Options
 from personid_ros.errors import InputError
 from personid_ros.models.options import BACKENDS
-from personid_ros.parameter import Options
 from personid_ros.values import Modality
 
 if TYPE_CHECKING:

@@ -62,8 +62,8 @@ def run(args: Namespace) -> int:
 
 def _check(processes: list[Process]) -> None:
     """Say once what each process would say: no ROS, an unfit network, or a graph that runs."""
-    from personid_ros.nodes.claim import claim
-    from personid_ros.nodes.network import settings_for
+    from personid_ros.nodes.base.single_instance import claim
+    from personid_ros.nodes.transport.network import settings_for
 
     settings_for(processes[0].network)
     claim(f"/{each.namespace}/{name}" for each in processes for name in each.nodes).close()

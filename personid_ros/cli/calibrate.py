@@ -25,28 +25,28 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """Fit, write the file, and print how the features compare."""
-    from personid_ros.fusion.calibration import write_calibration
-    from personid_ros.offline.calibration.comparison import compare
-    from personid_ros.offline.calibration.fitting import Fitter
-    from personid_ros.offline.calibration.lips import fit_lips
-    from personid_ros.offline.calibration.material import TAKES, Material
+    from personid_ros.evaluation.fitting.feature_comparison import compare
+    from personid_ros.evaluation.fitting.layers import Fitter
+    from personid_ros.evaluation.fitting.lips import fit_lips
+    from personid_ros.evaluation.fitting.training_sets import REPEATS, TrainingSets
     from personid_ros.offline.report import Section, write_report
+    from personid_ros.scoring.calibration import write_calibration
 
     if not args.output.parent.is_dir():
         raise InputError(f"{args.output}: its folder does not exist")
-    troupe, calibration = None, {}
+    dataset, calibration = None, {}
     lips: dict[str, dict[str, float]] = {}
     sections: list[Section] = []
     for backend in ("neural", "classic") if args.both_backends else (args.backend,):
         options = arguments.options_from(Namespace(**vars(args) | {"backend": backend}))
-        studio = staging.studio_from(args, options)
-        name = studio.tracker.encoder.backend
-        if name != studio.listener.encoder.backend:
+        cache = staging.cache_from(args, options)
+        name = cache.tracker.encoder.backend
+        if name != cache.segmenter.encoder.backend:
             raise InputError("face and voice must use the same kind of back end; give --backend")
-        troupe = troupe or staging.troupe_from(args).for_fitting()
-        fitter = Fitter(Material(studio, troupe, args.takes or TAKES), options, progress)
+        dataset = dataset or staging.dataset_from(args).for_fitting()
+        fitter = Fitter(TrainingSets(cache, dataset, args.takes or REPEATS), options, progress)
         if args.videos and not lips:  # a mouth moves alike whichever back end has found it
-            lips = fit_lips(studio, staging.talkers_from(args), progress)
+            lips = fit_lips(cache, staging.talkers_from(args), progress)
         fitter.fit.evidence |= lips
         calibration[name] = fitter.run()
         write_calibration(args.output, calibration)

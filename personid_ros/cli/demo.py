@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     """Enrol one person, start the graph, and play the scene."""
     # Without ROS, say so before the slow part.
-    import_module("personid_ros.nodes.client")
+    import_module("personid_ros.nodes.clients.client")
     from personid_ros.cli.demo_run import enrol_regular, perform
     from personid_ros.offline.report import write_report
     from personid_ros.offline.report.trace import Trace

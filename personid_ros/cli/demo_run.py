@@ -14,21 +14,21 @@ from scipy.io import wavfile
 
 from personid_ros import topics
 from personid_ros.cli.answers import in_words
+from personid_ros.core.installed_files import installed_path
+from personid_ros.evaluation.demo.characters import ENROLMENT_LINES, NEWCOMER, REGULAR
+from personid_ros.evaluation.demo.script import ACTS
+from personid_ros.evaluation.demo.speech import synthesise
 from personid_ros.face.backends import load_face_encoder
 from personid_ros.face.options import FaceOptions
 from personid_ros.graph.launch import plan
 from personid_ros.graph.nodes import CORE, namespace_of
 from personid_ros.graph.supervisor import Supervisor
-from personid_ros.nodes.client import connect
-from personid_ros.nodes.network import reaching
-from personid_ros.nodes.player import Player
-from personid_ros.offline.demo.cast import ENROLMENT_LINES, NEWCOMER, REGULAR
-from personid_ros.offline.demo.script import ACTS
-from personid_ros.offline.demo.speech import synthesise
+from personid_ros.nodes.clients.client import connect
+from personid_ros.nodes.clients.player import Player
+from personid_ros.nodes.transport.network import reaching
 from personid_ros.offline.report.trace import TRACED, Trace
 from personid_ros.people.enrollment import enroll_files
 from personid_ros.people.store import Store
-from personid_ros.share import installed_path
 from personid_ros.topics import Message
 from personid_ros.values import SAMPLE_RATE, UserId
 from personid_ros.voice.backends import load_voice_encoder

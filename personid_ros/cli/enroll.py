@@ -115,8 +115,8 @@ def _enroller(args: Namespace) -> Enroller:
 
 def _enroll_live(args: Namespace, name: tuple[str, str]) -> Outcome:
     from personid_ros import topics
-    from personid_ros.nodes.client import connect
-    from personid_ros.nodes.enroll_client import enroll
+    from personid_ros.nodes.clients.client import connect
+    from personid_ros.nodes.clients.enroll import enroll
 
     consent = [args.only] if args.only else MODALITIES
     present: list[bool] = [False]

@@ -19,10 +19,10 @@ from typing import TYPE_CHECKING
 from personid_ros.cli import arguments, staging
 from personid_ros.cli.output import print_error, print_json, progress
 from personid_ros.errors import InputError
-from personid_ros.fusion.methods import METHODS
+from personid_ros.scoring.methods import METHODS
 
 if TYPE_CHECKING:
-    from personid_ros.offline.evaluation.answers import Results
+    from personid_ros.evaluation.outcomes import Results
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -52,7 +52,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """Evaluate, and print the figures."""
-    from personid_ros.offline.evaluation import tables
+    from personid_ros.evaluation import tables
     from personid_ros.offline.report import write_report
 
     if sum(map(bool, (args.bag, args.dialogues, args.videos, args.faces or args.voices))) != 1:
@@ -80,7 +80,7 @@ def run(args: Namespace) -> int:
 
 
 def _dialogues(args: Namespace) -> int:
-    from personid_ros.offline.dialogues import evaluate
+    from personid_ros.evaluation.dialogues import evaluate
     from personid_ros.offline.report import write_report
 
     found = evaluate(args.visits) if args.visits else evaluate()
@@ -96,15 +96,15 @@ def _dialogues(args: Namespace) -> int:
 
 
 def _conversations(args: Namespace) -> int:
-    from personid_ros.offline.evaluation import conversations
-    from personid_ros.offline.evaluation.figures import as_json
+    from personid_ros.evaluation import conversations
+    from personid_ros.evaluation.metrics import as_json
     from personid_ros.offline.report import write_report
 
     names, options = _conditions(args, conversations.SETTINGS), arguments.options_from(args)
-    studio, talkers = staging.studio_from(args, options), staging.talkers_from(args)
-    takes, folded = args.visits or len(talkers) or 1, args.cross_validate
+    cache, talkers = staging.cache_from(args, options), staging.talkers_from(args)
+    repeats, folded = args.visits or len(talkers) or 1, args.cross_validate
     outcomes = conversations.evaluate(
-        names, studio, talkers, options, takes, cross_validate=folded, progress=progress
+        names, cache, talkers, options, repeats, cross_validate=folded, progress=progress
     )
     if args.json:
         for record in conversations.records(outcomes):
@@ -128,9 +128,9 @@ def _conditions(args: Namespace, known: Collection[str]) -> list[str]:
 
 
 def _bag(args: Namespace) -> "Results":
-    from personid_ros.offline.evaluation.answers import Result
-    from personid_ros.offline.evaluation.bagged import score_bag
-    from personid_ros.offline.evaluation.labels import read_labels
+    from personid_ros.evaluation.labelled_bag import score_bag
+    from personid_ros.evaluation.labels import read_labels
+    from personid_ros.evaluation.outcomes import Result
     from personid_ros.offline.replay import load_pipeline
     from personid_ros.people.store import Store
 
@@ -145,18 +145,18 @@ def _bag(args: Namespace) -> "Results":
 
 
 def _staged(args: Namespace) -> "Results":
-    from personid_ros.offline.evaluation.bagged import keep_bag
-    from personid_ros.offline.evaluation.campaign import Plan, evaluate
-    from personid_ros.offline.staging.conditions import CONDITIONS
+    from personid_ros.evaluation.experiment import Plan, evaluate
+    from personid_ros.evaluation.labelled_bag import keep_bag
+    from personid_ros.evaluation.simulation.conditions import CONDITIONS
 
     names = _conditions(args, CONDITIONS)
     options = arguments.options_from(args)
-    studio, troupe = staging.studio_from(args, options), staging.troupe_from(args)
+    cache, dataset = staging.cache_from(args, options), staging.dataset_from(args)
     if args.keep:
-        keep_bag(args.keep, studio, troupe, [CONDITIONS[name] for name in names], args.visits or 4)
+        keep_bag(args.keep, cache, dataset, [CONDITIONS[name] for name in names], args.visits or 4)
         args.bag, args.labels = args.keep / "bag", args.keep / "labels.csv"
         args.store = args.keep / "people.db"
         return _bag(args)
     rivals = tuple(METHODS) if args.compare else ()
     plan = Plan(names, args.visits or 64, args.store_sizes, rivals, args.cross_validate)
-    return evaluate(plan, studio, troupe, options, progress)
+    return evaluate(plan, cache, dataset, options, progress)

@@ -20,8 +20,8 @@ from importlib import import_module
 from pathlib import Path
 
 from personid_ros.cli.output import print_error
+from personid_ros.core.threads import limit_thread_pools
 from personid_ros.errors import PersonIdError
-from personid_ros.threads import limit_thread_pools
 
 # Each is a module here, with `add_arguments(parser)`, `run(args)` and its help as the docstring.
 COMMANDS = (

@@ -116,8 +116,8 @@ def _offline(inputs: Iterable[tuple[float, Message]], args: Namespace) -> Iterat
 
 
 def _live(inputs: Iterable[tuple[float, Message]], args: Namespace) -> Iterator[Message]:
-    from personid_ros.nodes.client import connect
-    from personid_ros.nodes.player import Player
+    from personid_ros.nodes.clients.client import connect
+    from personid_ros.nodes.clients.player import Player
     from personid_ros.offline.replay import then_silence
     from personid_ros.offline.report.trace import TRACED
 

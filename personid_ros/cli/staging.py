@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from personid_ros.cli import arguments
 from personid_ros.cli.output import printable, progress
+from personid_ros.core.parameter import Options
 from personid_ros.errors import InputError
-from personid_ros.parameter import Options
 
 if TYPE_CHECKING:
-    from personid_ros.offline.evaluation.studio import Studio
-    from personid_ros.offline.evaluation.troupe import Troupe
+    from personid_ros.evaluation.dataset import Dataset
+    from personid_ros.evaluation.feature_cache import FeatureCache
+    from personid_ros.evaluation.simulation.clips import Talker
     from personid_ros.offline.report import Table
-    from personid_ros.offline.staging.clips import Talker
 
 
 def count(text: str) -> int:
@@ -53,32 +53,32 @@ def add_staging(parser: ArgumentParser) -> None:
     arguments.add_json(parser)
 
 
-def studio_from(args: Namespace, options: dict[str, Options]) -> "Studio":
+def cache_from(args: Namespace, options: dict[str, Options]) -> "FeatureCache":
     """Load the back ends and the ambience."""
-    from personid_ros.offline.evaluation.studio import Studio
-    from personid_ros.offline.staging.sounds import read_ambience
+    from personid_ros.evaluation.feature_cache import FeatureCache
+    from personid_ros.evaluation.simulation.audio import read_ambience
 
-    return Studio(options, read_ambience(args.noise, args.room), args.seed)
+    return FeatureCache(options, read_ambience(args.noise, args.room), args.seed)
 
 
-def troupe_from(args: Namespace) -> "Troupe":
+def dataset_from(args: Namespace) -> "Dataset":
     """Read the people. The best detector there is places them, so all back ends get one scene."""
+    from personid_ros.evaluation.dataset import read_dataset
     from personid_ros.face.backends import load_face_encoder
     from personid_ros.face.options import FaceOptions
-    from personid_ros.offline.evaluation.troupe import read_troupe
 
     if not (args.faces and args.voices):
         raise InputError("staging needs both --faces and --voices")
     finder = load_face_encoder(FaceOptions())
-    return read_troupe(args.faces, args.voices, args.background, finder, progress)
+    return read_dataset(args.faces, args.voices, args.background, finder, progress)
 
 
 def talkers_from(args: Namespace) -> "list[Talker]":
     """Read the people in the videos, in the same way."""
+    from personid_ros.evaluation.simulation.clips import read_talker
+    from personid_ros.evaluation.simulation.corpus import people_in
     from personid_ros.face.backends import load_face_encoder
     from personid_ros.face.options import FaceOptions
-    from personid_ros.offline.staging.cast import people_in
-    from personid_ros.offline.staging.clips import read_talker
 
     finder, folders = load_face_encoder(FaceOptions()), people_in(args.videos)
     return [one for path in progress(folders, "Videos") if (one := read_talker(path, finder))]

@@ -33,8 +33,8 @@ def run(args: Namespace) -> int:
     from rich.live import Live
 
     from personid_ros.cli.dashboard import Dashboard
-    from personid_ros.nodes.client import connect
-    from personid_ros.nodes.watch_feed import watch
+    from personid_ros.nodes.clients.client import connect
+    from personid_ros.nodes.clients.watch import watch
 
     if not (args.once or sys.stdout.isatty()):
         raise InputError("watch needs a terminal; use --once to print one screen")

@@ -3,7 +3,7 @@
 from pkgutil import resolve_name
 from typing import Protocol
 
-from personid_ros.encoder import Encoder
+from personid_ros.core.encoder import Encoder
 from personid_ros.face.geometry import Detection
 from personid_ros.face.options import FaceOptions
 from personid_ros.models.choice import choose

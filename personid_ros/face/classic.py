@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from skimage.data import lbp_frontal_face_cascade_filename
 
-from personid_ros.encoder import unit
+from personid_ros.core.encoder import unit
 from personid_ros.face.geometry import LANDMARKS, Detection, alignment
-from personid_ros.fitted import MEAN_FACE
+from personid_ros.scoring.fitted import MEAN_FACE
 from personid_ros.values import Floats, Modality, Pixels
 
 # Where the five landmarks usually lie in the cascade's box.

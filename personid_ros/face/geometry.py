@@ -18,7 +18,7 @@ LANDMARKS = np.array(
 )  # fmt: skip
 _TARGET = LANDMARKS[:, 0] + 1j * LANDMARKS[:, 1]
 _IN_BOX = (_TARGET - (56 + 61j)) / 87  # where they lie from a box's centre, in face sizes
-_DOUBTFUL, _SMALL = (0.92, 0.87), (90.0, 65.0)  # ranges of the detector's score, and of pixels
+_LOW_SCORE, _SMALL = (0.92, 0.87), (90.0, 65.0)  # ranges of the detector's score, and of pixels
 _STRAY_TILT = 0.1  # radians
 
 
@@ -54,7 +54,7 @@ class Detection:
     @property
     def vague(self) -> float:
         """From 0 to 1, as the face is both small and hard for the detector to make out."""
-        return self.own_box * _ramp(self.score, *_DOUBTFUL) * _ramp(self.size, *_SMALL)
+        return self.own_box * _ramp(self.score, *_LOW_SCORE) * _ramp(self.size, *_SMALL)
 
     @property
     def slant(self) -> float:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from personid_ros.encoder import unit
+from personid_ros.core.encoder import unit
 from personid_ros.face.geometry import Detection
 from personid_ros.models.catalog import SFACE, YUNET
 from personid_ros.models.download import model_path

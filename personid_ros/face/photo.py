@@ -6,7 +6,7 @@ from typing import cast
 import cv2
 import numpy as np
 
-from personid_ros.encoder import Encoder
+from personid_ros.core.encoder import Encoder
 from personid_ros.face import search
 from personid_ros.face.backends import FaceBackend
 from personid_ros.face.orientation import Orientation, rotation_of
@@ -18,11 +18,11 @@ _LONGEST_SIDE = 1920
 
 @dataclass(frozen=True)
 class PhotoFace:
-    """A face in a photo. A higher `merit` is a better view."""
+    """A face in a photo. A higher `quality_score` is a better view."""
 
     box: Box
     sample: Sample
-    merit: float
+    quality_score: float
     quality: dict[str, float]
     rotation: int = 0  # degrees clockwise that turn the photo upright
 
@@ -43,6 +43,8 @@ def faces_in(encoder: Encoder, pixels: Pixels, *, limit: int = 8) -> list[PhotoF
     )
     views = [(face, view_of(backend, pixels, face)) for face in faces[:limit]]
     return [
-        PhotoFace(face.box(pixels), view.sample, view.merit, view.quality, rotation_of(face) or 0)
+        PhotoFace(
+            face.box(pixels), view.sample, view.quality_score, view.quality, rotation_of(face) or 0
+        )
         for face, view in views
     ]

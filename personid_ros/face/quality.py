@@ -48,7 +48,7 @@ def turned_away(face: Detection) -> bool:
     return turn(face) > _TURNED_AWAY
 
 
-def merit(quality: dict[str, float]) -> float:
+def quality_score(quality: dict[str, float]) -> float:
     """One number to rank views by; 1 is flawless."""
     dark = max(0.25 - quality["Image"], 0.0) * 2
     return 1 - dark - sum(quality[name] for name in ("Dist", "Blur", "Side", "Turn")) / 2

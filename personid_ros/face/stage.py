@@ -7,11 +7,11 @@ from personid_ros import topics
 from personid_ros.face import quality
 from personid_ros.face.backends import load_face_encoder
 from personid_ros.face.options import FaceOptions
-from personid_ros.face.tracker import Sighting, Tracker
+from personid_ros.face.tracker import Observation, Tracker
 from personid_ros.face.view import View
-from personid_ros.fusion.calibration import Calibration, load_calibration
-from personid_ros.fusion.layer import Layer
-from personid_ros.fusion.matcher import Matcher
+from personid_ros.scoring.calibration import Calibration, load_calibration
+from personid_ros.scoring.knn import Matcher
+from personid_ros.scoring.layer import Layer
 from personid_ros.topics import Message
 from personid_ros.values import (
     TRACK_MEMORY,
@@ -59,17 +59,19 @@ class FaceId:
     def on_frame(self, frame: Frame) -> list[Message]:
         """Look at a frame."""
         self._newest = frame.stamp
-        sighting = self._tracker.see(frame)
-        return self.on_sighting(sighting) if sighting else []
+        observation = self._tracker.see(frame)
+        return self.on_observation(observation) if observation else []
 
-    def on_sighting(self, sighting: Sighting) -> list[Message]:
+    def on_observation(self, observation: Observation) -> list[Message]:
         """Score what the tracker saw."""
-        stamp = sighting.tracks.stamp
-        for track, view in sighting.views.items():
+        stamp = observation.tracks.stamp
+        for track, view in observation.views.items():
             album = self._albums.setdefault(track, _Album(view, stamp, stamp))
             album.latest, album.viewed = view, stamp
-            album.best = sorted([view, *album.best], key=lambda one: -one.merit)[:_KEPT_VIEWS]
-        return [*map(self._rank, sighting.views), *self._report(sighting.tracks)]
+            album.best = sorted([view, *album.best], key=lambda one: -one.quality_score)[
+                :_KEPT_VIEWS
+            ]
+        return [*map(self._rank, observation.views), *self._report(observation.tracks)]
 
     def on_gallery(self, gallery: Gallery) -> list[Message]:
         """Score everyone in view against the new gallery at once."""

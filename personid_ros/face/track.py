@@ -5,7 +5,7 @@ from collections import deque
 import cv2
 import numpy as np
 
-from personid_ros.encoder import unit
+from personid_ros.core.encoder import unit
 from personid_ros.face.geometry import Detection, aligned_crop
 from personid_ros.face.mouth import Mouth
 from personid_ros.face.view import View
@@ -28,7 +28,7 @@ class Track:
         self.name = name
         self.face = face
         self.seen = self.arrived = stamp
-        self.doubted_since: float | None = None
+        self.mismatched_since: float | None = None
         self.behind: Track | None = None  # whom it went out of sight next to
         self.crops: deque[Pixels] = deque(maxlen=3)  # the latest, while it is far
         self._box, self._opening = Box(), 0.0
@@ -50,7 +50,7 @@ class Track:
 
     def needs_view(self, stamp: float, pixels: Pixels, face: Detection, longest: float) -> bool:
         """Whether `face` must be embedded: it is due, or may be someone else's."""
-        if self._glimpse is None or self.doubted_since is not None:
+        if self._glimpse is None or self.mismatched_since is not None:
             return True
         if stamp - self._embedded >= min(self._interval, longest):
             return True
@@ -73,7 +73,7 @@ class Track:
         expected = bool(self._vectors) and self.similarity(view) > _SURPRISE
         self._interval = min(self._interval * 2, 60.0) if expected else _FIRST_INTERVAL
         self._vectors.append(view.sample.vector)
-        self._glimpse, self._embedded, self.doubted_since = _glimpse(pixels, face), stamp, None
+        self._glimpse, self._embedded, self.mismatched_since = _glimpse(pixels, face), stamp, None
 
     def hurry(self) -> None:
         """Bring the next views forward."""

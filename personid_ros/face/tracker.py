@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass, field
 
+from personid_ros.core.track_names import TrackNames
 from personid_ros.face import quality, search
 from personid_ros.face.backends import FaceBackend
+from personid_ros.face.detection_schedule import DetectionSchedule
 from personid_ros.face.freeze import FROZEN, FreezeDetector
 from personid_ros.face.geometry import Detection
 from personid_ros.face.options import FaceOptions
 from personid_ros.face.orientation import Orientation
-from personid_ros.face.scout import Scout
 from personid_ros.face.track import Track
 from personid_ros.face.view import View, view_of
 from personid_ros.media.sampling import FrameSampler
-from personid_ros.track_names import TrackNames
 from personid_ros.values import TRACK_MEMORY, FaceTracks, Frame, Pixels
 
-_DOUBT = 0.19  # seconds for which a face in a track's place may look like someone else
+_MISMATCH_FOR = 0.19  # seconds for which a face in a track's place may look like someone else
 _IN_PLACE = 0.1  # added to the similarity of the track whose place it is
 _PROFILE = 0.4  # of `same_track`: a turned head's similarity to itself
 _STILL_VISIBLE = 0.6
@@ -24,7 +24,7 @@ _BESIDE = 1.5  # face sizes, within which one head can hide another
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Observation:
     """The tracks after one frame, and the views that it added to some of them."""
 
     tracks: FaceTracks
@@ -39,7 +39,7 @@ class _Candidate:
 
 
 class Tracker:
-    """Frames in, sightings out. It knows nothing of who is enrolled."""
+    """Frames in, observations out. It knows nothing of who is enrolled."""
 
     def __init__(self, backend: FaceBackend, options: FaceOptions) -> None:
         """Start with no tracks."""
@@ -64,7 +64,11 @@ class Tracker:
             self._orientation.confirmed = False
         kept = [track for track in self._tracks if names and track.name not in names]
         if not names or len(kept) < len(self._tracks):
-            self._tracks, self._scout, self._stamp = kept, Scout(self._orientation), float("-inf")
+            self._tracks, self._schedule, self._stamp = (
+                kept,
+                DetectionSchedule(self._orientation),
+                float("-inf"),
+            )
             self._sampler = FrameSampler(self._options.max_rate)
 
     def review(self) -> None:
@@ -73,7 +77,7 @@ class Tracker:
         self.end()
         self._tracks = in_view
         for track in in_view:
-            track.seen -= self._options.face_timeout + _DOUBT  # so it is no longer followed
+            track.seen -= self._options.face_timeout + _MISMATCH_FOR  # so it is no longer followed
             track.hurry()
 
     def hurry(self, name: str) -> None:
@@ -82,7 +86,7 @@ class Tracker:
             if track.name == name:
                 track.hurry()
 
-    def see(self, frame: Frame) -> Sighting | None:
+    def see(self, frame: Frame) -> Observation | None:
         """Look at a frame, unless it comes too soon after the last."""
         stamp = frame.stamp
         if not self._sampler.takes(stamp):
@@ -95,7 +99,7 @@ class Tracker:
         self._freeze.see(stamp, pixels)
         if self._freeze.frozen:
             self._stamp = stamp
-            return Sighting(self._report(stamp))
+            return Observation(self._report(stamp))
 
         followed = self._found_again(stamp, pixels)
         lost = [one for one in self._tracks if one.seen == self._stamp and one not in followed]
@@ -103,7 +107,7 @@ class Tracker:
             beside = (one for one in followed if one.face.distance(track.face) < _BESIDE)
             track.behind = next(beside, None)
         missing = bool(lost or self._screens(stamp))
-        fresh = self._scout.new_faces(stamp, pixels, list(followed.values()), missing=missing)
+        fresh = self._schedule.new_faces(stamp, pixels, list(followed.values()), missing=missing)
         self._stamp = stamp
         followed, fresh = self._nearest(followed, fresh)
         self._sampler.saw(pixels, face=bool(followed or fresh))
@@ -119,7 +123,7 @@ class Tracker:
         candidates += [_Candidate(one, view_of(self.encoder, pixels, one), None) for one in fresh]
         views = self._assign(stamp, pixels, candidates)
         self._orientation.note([track.face for track in self._tracks if track.seen == stamp])
-        return Sighting(self._report(stamp), views)
+        return Observation(self._report(stamp), views)
 
     def idle(self, now: float) -> FaceTracks | None:
         """The tracks at `now`, if there are any and the camera has stopped."""
@@ -208,13 +212,13 @@ class Tracker:
         track = candidate.in_place_of
         if track is None or track.seen == stamp:
             return False
-        if track.doubted_since is None:
-            track.doubted_since = stamp
+        if track.mismatched_since is None:
+            track.mismatched_since = stamp
         in_profile = (
             quality.turned_away(candidate.face)
             and track.similarity(candidate.view) >= _PROFILE * self.encoder.same_track
         )
-        if not in_profile and stamp - track.doubted_since >= _DOUBT:
+        if not in_profile and stamp - track.mismatched_since >= _MISMATCH_FOR:
             return False
         track.follow(stamp, pixels, candidate.face)
         return True

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from personid_ros.face import quality
 from personid_ros.face.backends import FaceBackend
-from personid_ros.face.burst import averaged, sharpened
 from personid_ros.face.geometry import Detection, aligned_crop
+from personid_ros.face.multi_frame_denoising import averaged, sharpened
 from personid_ros.values import Pixels, Sample
 
 _SHARPENING = 2.0
@@ -20,9 +20,9 @@ class View:
     quality: dict[str, float]
 
     @property
-    def merit(self) -> float:
+    def quality_score(self) -> float:
         """Higher for a better view."""
-        return quality.merit(self.quality)
+        return quality.quality_score(self.quality)
 
 
 def view_of(

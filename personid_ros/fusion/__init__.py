@@ -1,1 +1,1 @@
-"""Confidence features, the logit, and fusion over time and across modalities."""
+"""Fuses lists over time and across modalities, and chooses the speaker and the user."""

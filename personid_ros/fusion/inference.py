@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from personid_ros.fusion.av_offset import AvOffset
-from personid_ros.fusion.open_set import Population
 from personid_ros.fusion.posterior import Factors, Table, infer
 from personid_ros.fusion.scene_state import SceneState, Speech
 from personid_ros.fusion.sources import Sources
+from personid_ros.scoring.open_set import Population
 from personid_ros.values import MODALITIES, Attribution, Hypothesis, Presence
 
 _STRONGEST = 40.0  # an LLR beyond this changes nothing, and a crowd of them would underflow

@@ -3,11 +3,11 @@
 import numpy as np
 
 from personid_ros.fusion.av_offset import OFFSETS, AvOffset, Curve
-from personid_ros.fusion.calibration import Calibration
 from personid_ros.fusion.lips import against_any_listener, lip_evidence, lip_features
 from personid_ros.fusion.scene_state import SceneState, Speech
 from personid_ros.fusion.sources import IN_VIEW
 from personid_ros.fusion.speaker_change import first_change, windows_of
+from personid_ros.scoring.calibration import Calibration
 from personid_ros.values import Turn
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from personid_ros.fusion.av_offset import OFFSETS, Curve
-from personid_ros.fusion.calibration import LIPS_OR_MOVING, LIPS_OR_STILL, Fit
+from personid_ros.scoring.calibration import LIPS_OR_MOVING, LIPS_OR_STILL, Fit
 from personid_ros.values import LONGEST_LIP_STEP, Turn
 
 Features: TypeAlias = dict[str, Curve | float]

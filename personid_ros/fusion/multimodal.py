@@ -6,15 +6,15 @@ from dataclasses import replace
 from personid_ros import topics
 from personid_ros.fusion.attention import Attention
 from personid_ros.fusion.av_offset import AvOffset
-from personid_ros.fusion.calibration import Calibration, Fit, load_calibration
 from personid_ros.fusion.inference import Inference
-from personid_ros.fusion.layer import Layer
 from personid_ros.fusion.lip_reading import needs_reading, read_lips
-from personid_ros.fusion.open_set import Population
 from personid_ros.fusion.options import MultimodalOptions
 from personid_ros.fusion.person_lists import PersonList
 from personid_ros.fusion.scene_state import SceneState, Speech
 from personid_ros.fusion.voice_expiry import spent_voices
+from personid_ros.scoring.calibration import Calibration, Fit, load_calibration
+from personid_ros.scoring.layer import Layer
+from personid_ros.scoring.open_set import Population
 from personid_ros.topics import Message
 from personid_ros.values import (
     REVISED_FOR,

@@ -3,22 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from personid_ros.fusion.methods import METHODS
-from personid_ros.parameter import Options, parameter
+from personid_ros.core.parameter import parameter
+from personid_ros.scoring.options import LayerOptions
 
 LONGEST_AV_OFFSET = 1.0
-
-
-@dataclass(frozen=True)
-class LayerOptions(Options):
-    """What every layer that gives a confidence needs."""
-
-    method: str = parameter(
-        "default",
-        "How lists are fused: `paper` is the fusion paper's way; `sum` and `diff0` are baselines.",
-        choices=tuple(METHODS),
-    )
-    calibration: str = parameter("", "A file from `personid calibrate`; empty for the shipped one.")
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ import math
 from collections import deque
 from dataclasses import dataclass, field, replace
 
-from personid_ros.fusion import formulas
 from personid_ros.fusion.inference import Inference
-from personid_ros.fusion.layer import Layer
-from personid_ros.fusion.logit import log_sum
-from personid_ros.fusion.methods import PAPER_WINDOW
-from personid_ros.fusion.open_set import evidence
+from personid_ros.scoring import formulas
+from personid_ros.scoring.layer import Layer
+from personid_ros.scoring.logit import log_sum
+from personid_ros.scoring.methods import PAPER_WINDOW
+from personid_ros.scoring.open_set import evidence
 from personid_ros.values import LIST_LENGTH, NBest
 
 _NO_LIST = NBest(0.0, "")

@@ -5,11 +5,11 @@ from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
+from personid_ros.core.track_names import TrackNames
 from personid_ros.errors import InputError
 from personid_ros.fusion.av_offset import Curve
-from personid_ros.fusion.open_set import evidence
 from personid_ros.fusion.speaker_change import part_of
-from personid_ros.track_names import TrackNames
+from personid_ros.scoring.open_set import evidence
 from personid_ros.values import TRACK_MEMORY, Attribution, FaceTrack, FaceTracks, NBest, Turn
 
 _FACES_STALE = 2.5  # face_id reports twice a second, with stamps that may be a second old

@@ -4,11 +4,11 @@ from collections import deque
 from dataclasses import dataclass, replace
 
 from personid_ros import topics
-from personid_ros.fusion import formulas
-from personid_ros.fusion.calibration import Calibration, load_calibration
-from personid_ros.fusion.layer import Layer
-from personid_ros.fusion.open_set import evidence
 from personid_ros.fusion.options import FaceSequenceOptions, VoiceSequenceOptions
+from personid_ros.scoring import formulas
+from personid_ros.scoring.calibration import Calibration, load_calibration
+from personid_ros.scoring.layer import Layer
+from personid_ros.scoring.open_set import evidence
 from personid_ros.topics import Message, Topic
 from personid_ros.values import NBest, Reset
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from personid_ros.fusion.av_offset import OFFSETS, AvOffset, Curve
 from personid_ros.fusion.lips import against_any_listener
-from personid_ros.fusion.logit import logistic
 from personid_ros.fusion.posterior import Table
 from personid_ros.fusion.scene_state import SceneState, Speech
+from personid_ros.scoring.logit import logistic
 
 # Prior odds against someone off camera: for a face that was in view, and for one that came later.
 IN_VIEW, _CAME_LATER = 4.0, 0.4

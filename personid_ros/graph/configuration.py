@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import yaml
 
+from personid_ros.core.parameter import Options
 from personid_ros.errors import InputError
 from personid_ros.graph.nodes import NODES
 from personid_ros.media.files import reading
-from personid_ros.parameter import Options
 
 _O = TypeVar("_O", bound=Options)
 _MAX_BYTES = 256 * 2**10

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from personid_ros import topics
+from personid_ros.core.parameter import Options, parameter
 from personid_ros.errors import InputError
 from personid_ros.face.options import FaceOptions
 from personid_ros.graph.configuration import (
@@ -31,7 +32,6 @@ from personid_ros.graph.nodes import (
     PeopleOptions,
 )
 from personid_ros.graph.wiring import FACE_ID, USER_MODEL
-from personid_ros.parameter import Options, parameter
 from personid_ros.voice.options import VoiceOptions
 
 RESPAWN_DELAY = 0.2

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from personid_ros import topics
+from personid_ros.core.parameter import Options, parameter
 from personid_ros.graph.wiring import FACE_ID, LEARNER_INPUTS, STAGES, VOICE_ID
 from personid_ros.media.limits import MAX_CHANNELS
-from personid_ros.parameter import Options, parameter
 from personid_ros.topics import Topic
 
 DEFAULT_DEVICE = "default"

@@ -4,11 +4,11 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from personid_ros.encoder import Encoder
+from personid_ros.core.encoder import Encoder
+from personid_ros.core.parameter import Options
+from personid_ros.core.stage import Stage
 from personid_ros.graph.runner import Runner
 from personid_ros.graph.wiring import STAGES, StageSpec
-from personid_ros.parameter import Options
-from personid_ros.stage import Stage
 from personid_ros.topics import Message, Topic
 from personid_ros.values import JUMP_BACK
 

@@ -1,7 +1,7 @@
 """Drives one stage, in the same way in a node and offline."""
 
+from personid_ros.core.stage import Stage
 from personid_ros.graph.wiring import StageSpec
-from personid_ros.stage import Stage
 from personid_ros.topics import Message
 from personid_ros.values import Reset
 

@@ -8,7 +8,7 @@ _LATE = 1.0  # and at most this far behind it
 # such an error at each start. Fusion estimates it, so it must not change in mid-stream.
 _FRAME_EARLY, _FRAME_LATE = 1.1, 1.5
 _LONGEST_BACKLOG = 10.0
-_PATIENCE = 1.0  # for how long a late input is watched, to see whether it catches up
+_CATCH_UP_WAIT = 1.0  # for how long a late input is watched, to see whether it catches up
 _STEADY = 0.2
 _STAMP_JITTER = 0.2  # resampling 8 kHz alone holds back up to 0.12 s
 _ARRIVAL_JITTER = 0.5
@@ -59,7 +59,7 @@ class Timeline:
         placed = now - duration if placed is None else placed
         if placed > self._latest - jitter - duration:
             self._in_step_at = now
-        if placed > self._latest + jitter or now > self._in_step_at + 2 * _PATIENCE:
+        if placed > self._latest + jitter or now > self._in_step_at + 2 * _CATCH_UP_WAIT:
             self._latest, self._in_step_at = placed, now
         sound = Sound(self._latest, samples)
         self._latest += duration
@@ -95,7 +95,7 @@ class Timeline:
     def _stays_late(self, now: float, lag: float) -> bool:
         """Tell another clock from a backlog, which grows for a while and then drains."""
         since, before = self._late = self._late or (now, lag)
-        if now - since < _PATIENCE:
+        if now - since < _CATCH_UP_WAIT:
             return False
         self._late = (now, lag)
         return lag > before - _STEADY and (lag < before + _STEADY or lag > _LONGEST_BACKLOG)

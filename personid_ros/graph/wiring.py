@@ -10,14 +10,10 @@ from typing import Any
 
 from personid_ros import topics
 from personid_ros.belief.options import UserModelOptions
+from personid_ros.core.parameter import Options
+from personid_ros.core.stage import Stage
 from personid_ros.face.options import FaceOptions
-from personid_ros.fusion.options import (
-    FaceSequenceOptions,
-    MultimodalOptions,
-    VoiceSequenceOptions,
-)
-from personid_ros.parameter import Options
-from personid_ros.stage import Stage
+from personid_ros.fusion.options import FaceSequenceOptions, MultimodalOptions, VoiceSequenceOptions
 from personid_ros.topics import Topic
 from personid_ros.voice.options import VoiceOptions
 

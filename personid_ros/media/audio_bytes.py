@@ -13,7 +13,7 @@ from personid_ros.media.options import SAMPLE_FORMAT
 from personid_ros.values import Floats
 
 _MP3_PROOF = 3  # frames in a row; other data can pass for one frame by chance
-_MP3_PATIENCE = 8192  # bytes, which hold at least five frames
+_MP3_SEARCH_LIMIT = 8192  # bytes, which hold at least five frames
 
 
 class ByteStream:
@@ -65,7 +65,7 @@ class _Mp3Decoder:
         if self._run >= _MP3_PROOF and self._held:
             proven, self._held, self._unexplained = self._held, [], 0
             return proven
-        if self._unexplained > _MP3_PATIENCE:
+        if self._unexplained > _MP3_SEARCH_LIMIT:
             raise InputError(
                 "the audio is not MP3, and no audio_info describes it: set audio_format "
                 "(--audio-format for a bag), such as S16LE,16000,1 for a ReSpeaker"

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from personid_ros.core.parameter import Options, parameter
 from personid_ros.errors import InputError
 from personid_ros.media.limits import MAX_CHANNELS, check_audio
-from personid_ros.parameter import Options, parameter
 
 AUTOMATIC = -1
 # GStreamer's names, such as S16LE, F32BE and U8.

@@ -17,7 +17,7 @@ from personid_ros.values import Frame, Pixels
 # Decoding can begin only at a parameter set, and its header tells the two codecs apart. The
 # messages' labels do not: DepthAI says `libx264` for both.
 _PARAMETER_SET = re.compile(rb"\x00\x00\x01(?:(?P<h264>[\x27\x47\x67])|(?P<hevc>\x40\x01))")
-_PATIENCE = 300  # messages; x264 sends a key frame every 250 by default
+_KEY_FRAME_WAIT = 300  # messages; x264 sends a key frame every 250 by default
 _MOST_PENDING = 64 * 2**20  # bytes
 _NANOSECONDS = 10**9
 
@@ -47,8 +47,8 @@ class VideoStream:
             packets = [(av.Packet(data), stamp)] if whole else self._parse(data, stamp)
             frames = [frame for timed in packets for frame in self._pictures(*timed)]
         self._fruitless = 0 if frames else self._fruitless + 1
-        if self._fruitless >= _PATIENCE:
-            if self._fruitless % _PATIENCE == 0:
+        if self._fruitless >= _KEY_FRAME_WAIT:
+            if self._fruitless % _KEY_FRAME_WAIT == 0:
                 self._restart()  # the publisher may have changed its codec
             raise InputError(
                 f"no H.264 or H.265 key frame in {self._fruitless} messages: set the encoder to "

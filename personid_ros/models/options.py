@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from personid_ros.parameter import Options, parameter
+from personid_ros.core.parameter import Options, parameter
 
 BACKENDS = ("auto", "neural", "classic")
 

@@ -7,7 +7,7 @@ import sys
 import time
 from typing import NoReturn
 
-from personid_ros.threads import limit_thread_pools
+from personid_ros.core.threads import limit_thread_pools
 
 
 def main() -> NoReturn:
@@ -16,7 +16,7 @@ def main() -> NoReturn:
     limit_thread_pools()
     from personid_ros.graph.launch import PAUSE_VARIABLE
     from personid_ros.graph.nodes import REFUSED
-    from personid_ros.nodes.process import run
+    from personid_ros.nodes.base.process import run
 
     status = run(sys.argv)
     # Freeing the nodes ends DDS's threads and removes its shared memory. Left to the

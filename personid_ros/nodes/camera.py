@@ -9,8 +9,8 @@ from typing import Any
 from personid_ros.errors import InputError
 from personid_ros.graph.nodes import DEFAULT_DEVICE, CameraOptions
 from personid_ros.media.files import kind_of
-from personid_ros.nodes.sensor_messages import image_message
-from personid_ros.nodes.source import LONGEST_BUFFERING, SourceNode
+from personid_ros.nodes.base.source import LONGEST_BUFFERING, SourceNode
+from personid_ros.nodes.transport.sensor_messages import image_message
 
 
 class CameraNode(SourceNode):

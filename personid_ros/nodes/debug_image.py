@@ -3,9 +3,9 @@
 import time
 
 from personid_ros import topics
-from personid_ros.nodes.managed import ManagedNode
-from personid_ros.nodes.sensor_feed import SensorFeed
-from personid_ros.nodes.sensor_messages import image_message
+from personid_ros.nodes.base.managed import ManagedNode
+from personid_ros.nodes.transport.sensor_feed import SensorFeed
+from personid_ros.nodes.transport.sensor_messages import image_message
 from personid_ros.topics import Message
 from personid_ros.values import UserId, Utterance
 
@@ -54,7 +54,7 @@ class DebugImageNode(ManagedNode):
     def _draw(self, message: Message) -> None:
         if message.topic is not topics.IMAGE:
             return
-        from personid_ros.display.overlay import draw_beliefs
+        from personid_ros.media.overlay import draw_beliefs
 
         people = self._people if time.monotonic() - self._heard_at < _STALE else ()
         if self._utterance and abs(self.now() - self._utterance.stamp) > _SPEAKER_SHOWN:

@@ -8,8 +8,8 @@ from typing import Any
 
 from personid_ros.errors import InputError
 from personid_ros.graph.nodes import DEFAULT_DEVICE
-from personid_ros.nodes.sensor_messages import audio_message
-from personid_ros.nodes.source import LONGEST_BUFFERING, SourceNode
+from personid_ros.nodes.base.source import LONGEST_BUFFERING, SourceNode
+from personid_ros.nodes.transport.sensor_messages import audio_message
 from personid_ros.values import SAMPLE_RATE
 
 _CHUNK_SECONDS = 0.064

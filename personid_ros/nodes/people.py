@@ -12,12 +12,12 @@ from personid_ros import topics
 from personid_ros.errors import InputError, PersonIdError
 from personid_ros.graph.nodes import NodeSpec, PeopleOptions
 from personid_ros.graph.wiring import LEARNER_INPUTS
-from personid_ros.nodes.convert import to_message
-from personid_ros.nodes.enroll_server import EnrollServer
-from personid_ros.nodes.gallery_server import GalleryServer
-from personid_ros.nodes.managed import ManagedNode
-from personid_ros.nodes.trust import Trust
-from personid_ros.nodes.wire import SERVICES
+from personid_ros.nodes.base.managed import ManagedNode
+from personid_ros.nodes.transport.convert import to_message
+from personid_ros.nodes.transport.endpoints import SERVICES
+from personid_ros.nodes.transport.enroll_server import EnrollServer
+from personid_ros.nodes.transport.gallery_server import GalleryServer
+from personid_ros.nodes.transport.trust import Trust
 from personid_ros.people import learning
 from personid_ros.people.removals import Removals
 from personid_ros.people.sealing import key_path

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from std_msgs.msg import Bool
 
 from personid_ros import topics
+from personid_ros.core.parameter import Options
 from personid_ros.errors import PersonIdError
-from personid_ros.nodes.convert import to_header
-from personid_ros.nodes.managed import ManagedNode
-from personid_ros.parameter import Options
+from personid_ros.nodes.base.managed import ManagedNode
+from personid_ros.nodes.transport.convert import to_header
 from personid_ros.topics import Message
 from personid_ros.values import People, UserId
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 
 from personid_ros import topics
+from personid_ros.core.parameter import Options
 from personid_ros.graph.runner import Runner
 from personid_ros.graph.wiring import STAGES
-from personid_ros.nodes.gallery_feed import GalleryFeed
-from personid_ros.nodes.managed import ManagedNode
-from personid_ros.nodes.speaking_watch import SpeakingWatch
-from personid_ros.parameter import Options
+from personid_ros.nodes.base.managed import ManagedNode
+from personid_ros.nodes.transport.gallery_feed import GalleryFeed
+from personid_ros.nodes.transport.speaking_watchdog import SpeakingWatchdog
 from personid_ros.topics import Message
 from personid_ros.values import FaceTracks, Frame, NBest, Reset, Scene, Sound, Turn
 
@@ -40,13 +40,13 @@ class StageNode(ManagedNode):
             if topic is topics.GALLERY:
                 self._gallery = GalleryFeed(self, encoder, self._receive)
             elif topic in (topics.IMAGE, topics.AUDIO):
-                from personid_ros.nodes.sensor_feed import SensorFeed
+                from personid_ros.nodes.transport.sensor_feed import SensorFeed
 
                 feed = SensorFeed(self, topic, self._receive, self._options)
                 self.add_chore(feed.poll)
                 self.while_active.callback(feed.close)
             elif topic is topics.ROBOT_SPEAKING:
-                SpeakingWatch(self, self._receive)
+                SpeakingWatchdog(self, self._receive)
             else:
                 self.listen(topic, self._receive)
         self.add_chore(self._report_state)

@@ -7,9 +7,9 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from personid_ros import topics
 from personid_ros.errors import InputError
 from personid_ros.graph.timeline import place_event
-from personid_ros.nodes.convert import from_header
-from personid_ros.nodes.managed import ManagedNode
-from personid_ros.nodes.wire import message_class
+from personid_ros.nodes.base.managed import ManagedNode
+from personid_ros.nodes.transport.convert import from_header
+from personid_ros.nodes.transport.endpoints import message_class
 from personid_ros.values import DialogueEvent
 
 _TYPES = "std_msgs/msg/String", "hri_msgs/msg/LiveSpeech"

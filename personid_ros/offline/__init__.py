@@ -1,1 +1,1 @@
-"""The graph without ROS: bags, staged scenes, evaluation, calibration and reports."""
+"""Runs the graph without ROS, on bags and media files, and writes reports."""

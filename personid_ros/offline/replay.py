@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from personid_ros import topics
+from personid_ros.core.parameter import Options
+from personid_ros.core.progress import Progress, quietly
 from personid_ros.errors import InputError, StoreError
 from personid_ros.graph.pipeline import Pipeline
-from personid_ros.offline.skipped import Skipped
-from personid_ros.parameter import Options
+from personid_ros.offline.skipped_messages import Skipped
 from personid_ros.people.store import Store
-from personid_ros.progress import Progress, quietly
 from personid_ros.topics import Message
 from personid_ros.values import SAMPLE_RATE, Sound
 

@@ -15,7 +15,7 @@ from personid_ros.people.packing import verified, verified_name
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"PsID", "big")
 _PAGE_SIZE = 1024
-_PATIENCE = 30.0
+_TIMEOUT = 30.0
 # Reading all of a larger file would hold up each command. Its rows are checked as they are read.
 _LARGEST_CHECKED = 32 * 2**20
 
@@ -99,14 +99,14 @@ class Database:
             _check(connection)
 
     @contextmanager
-    def reading(self, patience: float = _PATIENCE) -> Iterator[sqlite3.Connection]:
-        """Give a consistent view of the store, waiting `patience` seconds for a writer."""
+    def reading(self, timeout: float = _TIMEOUT) -> Iterator[sqlite3.Connection]:
+        """Give a consistent view of the store, waiting `timeout` seconds for a writer."""
         with self._explained():
             if joined := getattr(self._open, "connection", None):
                 yield joined
                 return
             if self._size():
-                with closing(self._connect(patience)) as connection:
+                with closing(self._connect(timeout)) as connection:
                     connection.execute("BEGIN")
                     if self._has_schema(connection):
                         yield connection
@@ -129,7 +129,7 @@ class Database:
             # Closing any descriptor of a file drops this process's locks on it, hence O_EXCL.
             with suppress(FileExistsError):
                 os.close(os.open(self.path.resolve(), os.O_CREAT | os.O_EXCL, 0o600))
-            with closing(self._connect(_PATIENCE)) as connection:
+            with closing(self._connect(_TIMEOUT)) as connection:
                 connection.execute("BEGIN IMMEDIATE")
                 has_schema = self._has_schema(connection)
                 if (mode := self.path.stat().st_mode) & 0o077:
@@ -159,9 +159,9 @@ class Database:
             raise StoreError(f"{self.path}: is a folder; a store is a file, such as people.db")
         return self.path.stat().st_size if self.path.exists() else 0
 
-    def _connect(self, patience: float) -> sqlite3.Connection:
+    def _connect(self, timeout: float) -> sqlite3.Connection:
         uri = f"{self.path.absolute().as_uri()}?mode=rw"
-        connection = sqlite3.connect(uri, uri=True, timeout=patience, isolation_level=None)
+        connection = sqlite3.connect(uri, uri=True, timeout=timeout, isolation_level=None)
         try:
             if self._salvage:  # With this, SQLite reads what remains of a file that is cut short.
                 connection.executescript("PRAGMA writable_schema = ON; PRAGMA query_only = ON")

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
-from personid_ros.encoder import Encoder
+from personid_ros.core.encoder import Encoder
+from personid_ros.core.progress import Progress, quietly
 from personid_ros.errors import InputError
-from personid_ros.people.findings import EncoderFor, Finding, InMemory, Source
+from personid_ros.people.duplicate_check import Means, mean_of, thresholds_of
+from personid_ros.people.extraction import EncoderFor, ExtractedSample, InMemory, Source
 from personid_ros.people.folders import media_in, owner
-from personid_ros.people.likeness import Means, limits_of, mean_of
 from personid_ros.people.names import name_key, new_encounter_id, split_name
 from personid_ros.people.screening import screen
 from personid_ros.people.selection import varied, vouched_for
 from personid_ros.people.store import ENROLLED_SAMPLES, Store
-from personid_ros.progress import Progress, quietly
 from personid_ros.values import MODALITIES, Floats, Modality, Person, Sample
 
 # The most varied of many samples would be the worst ones, so only the best few compete.
@@ -125,7 +125,7 @@ class Enroller:
             outcome.name = chosen.name if chosen else " ".join(split_name(name)).strip()
             screening = screen(files, self._encoder_for, self._consent)
             outcome.errors += screening.unreadable
-            if not screening.findings and not screening.undecided:
+            if not screening.extracts and not screening.undecided:
                 outcome.errors += screening.left_out
                 if not outcome.errors:
                     outcome.errors.append(f"{name}: there is no photo, recording or video")
@@ -134,7 +134,7 @@ class Enroller:
             if screening.undecided:
                 outcome.errors.append(screening.undecided)
             elif company is not None or not screening.unreadable:
-                self._commit(outcome, screening.findings, chosen, company or ())
+                self._commit(outcome, screening.extracts, chosen, company or ())
         except InputError as error:
             outcome.errors.append(str(error))
         return outcome
@@ -142,16 +142,16 @@ class Enroller:
     def _commit(
         self,
         outcome: Outcome,
-        findings: Mapping[Modality, list[Finding]],
+        extracts: Mapping[Modality, list[ExtractedSample]],
         chosen: Person | None,
         company: Collection[str],
     ) -> None:
         # Building missing templates is slow, so it comes before other writers are locked out.
-        for modality in () if self._new else findings:
+        for modality in () if self._new else extracts:
             self._means_of(modality)
         with self._store.transaction():
             revision = self._catch_up()
-            self._learn(outcome, findings, chosen, company)
+            self._learn(outcome, extracts, chosen, company)
             self._revision = None  # Until it is on disk.
         self._revision = revision + bool(outcome.added)
 
@@ -167,17 +167,17 @@ class Enroller:
     def _learn(
         self,
         outcome: Outcome,
-        findings: Mapping[Modality, list[Finding]],
+        extracts: Mapping[Modality, list[ExtractedSample]],
         chosen: Person | None,
         company: Collection[str],
     ) -> None:
-        means = {modality: mean_of(found) for modality, found in findings.items()}
+        means = {modality: mean_of(found) for modality, found in extracts.items()}
         if chosen and self._verdict(chosen, means) == "apart":
             raise InputError(f"{chosen.name}: these files are of someone else")
         known = chosen or (None if self._new else self._namesake(outcome, means))
         if not self._new:
             self._check_for_double(outcome, means, known, company)
-        samples = [sample for found in findings.values() for sample in self._pick(found, known)]
+        samples = [sample for found in extracts.values() for sample in self._pick(found, known)]
         if known:
             if samples and not chosen and self._verdict(known, means) == "open":
                 outcome.notes.append(
@@ -194,11 +194,11 @@ class Enroller:
             outcome.status, outcome.added = "enrolled", len(samples)
         self._remember(outcome.person)
 
-    def _pick(self, findings: list[Finding], known: Person | None) -> list[Sample]:
-        first = findings[0].sample
+    def _pick(self, extracts: list[ExtractedSample], known: Person | None) -> list[Sample]:
+        first = extracts[0].sample
         most = ENROLLED_SAMPLES[first.modality]
-        ranked = [one.sample for one in sorted(findings, key=lambda one: -one.merit)]
-        alike = _ALIKE * limits_of(self._encoder_for(first.modality)).same
+        ranked = [one.sample for one in sorted(extracts, key=lambda one: -one.quality_score)]
+        alike = _ALIKE * thresholds_of(self._encoder_for(first.modality)).same
         picked = varied(vouched_for(ranked[: _SHORTLIST * most], most, alike), most)
         if not known:
             return picked
@@ -230,8 +230,11 @@ class Enroller:
         company: Collection[str],
     ) -> None:
         for modality, mean in means.items():
-            enrolled, limits = self._means_of(modality), limits_of(self._encoder_for(modality))
-            for person_id in enrolled.above(limits.same, mean):
+            enrolled, thresholds = (
+                self._means_of(modality),
+                thresholds_of(self._encoder_for(modality)),
+            )
+            for person_id in enrolled.above(thresholds.same, mean):
                 if known and person_id == known.person_id:
                     break  # Anyone further down is less like these files than their owner is.
                 double = self._person(person_id)
@@ -239,7 +242,10 @@ class Enroller:
                 distinct = (
                     name_key(double.name) in company or self._verdict(double, means) == "apart"
                 )
-                if not distinct or (enrolled.likeness(person_id, mean) or 0) >= limits.beyond_doubt:
+                if (
+                    not distinct
+                    or (enrolled.similarity(person_id, mean) or 0) >= thresholds.certain
+                ):
                     raise InputError(
                         f"{outcome.name}: this {modality} is already enrolled as {double.name};"
                         " if they are two people, add --new"
@@ -254,19 +260,19 @@ class Enroller:
         """`apart` if any modality says so, else `same` if any does, else `open`."""
         verdict = "open"
         for modality, mean in means.items():
-            limits = limits_of(self._encoder_for(modality))
-            if (cosine := self._means_of(modality).likeness(person.person_id, mean)) is None:
+            thresholds = thresholds_of(self._encoder_for(modality))
+            if (cosine := self._means_of(modality).similarity(person.person_id, mean)) is None:
                 continue
-            if cosine < limits.apart:
+            if cosine < thresholds.apart:
                 return "apart"
-            if cosine >= limits.same:
+            if cosine >= thresholds.same:
                 verdict = "same"
         return verdict
 
     def _means_of(self, modality: Modality) -> Means:
         if modality not in self._means:
             encoder = self._encoder_for(modality)
-            if limits_of(encoder).apart <= -1 and modality not in self._warned:
+            if thresholds_of(encoder).apart <= -1 and modality not in self._warned:
                 self._warned.add(modality)
                 _log.warning(
                     "the %s back end cannot spot someone else's %s among a person's files",

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from personid_ros.errors import InputError, PersonIdError
 from personid_ros.people.enrollee import NOBODY, AmbiguousError, Enrollees
-from personid_ros.people.gathering import ADVICE, Gathering
 from personid_ros.people.names import clean_name, name_key
+from personid_ros.people.sample_collection import ADVICE, SampleCollector
 from personid_ros.people.store import Store
 from personid_ros.people.visit import Enrollment, Visit
 from personid_ros.topics import Message
@@ -44,7 +44,7 @@ _log = logging.getLogger(__name__)
 class _Lesson(NamedTuple):
     """An enrolment or a confirmation that waits for samples."""
 
-    gathering: Gathering
+    collector: SampleCollector
     start: float
 
 
@@ -121,7 +121,7 @@ class Learner:
             else:
                 wanted = self._store.consent(person_id) - self._visit(user).learned
                 self._confirming = person_id, self._lesson(user, wanted)
-                return self._confirming[1].gathering.ask(self._now)
+                return self._confirming[1].collector.ask(self._now)
         except PersonIdError as error:
             _log.warning("nothing was learned from the dialogue: %s", error)
         return []
@@ -130,7 +130,7 @@ class Learner:
         """Hold samples that were asked for. Any others are dropped."""
         for pending in (self._enrolling, self._confirming):
             if pending:
-                pending[1].gathering.take(samples)
+                pending[1].collector.take(samples)
         self._step()
         return []
 
@@ -142,7 +142,7 @@ class Learner:
         self._choose()
         self._step()
         lessons = [pending[1] for pending in (self._enrolling, self._confirming) if pending]
-        return [request for lesson in lessons for request in lesson.gathering.ask(now)]
+        return [request for lesson in lessons for request in lesson.collector.ask(now)]
 
     def _choose(self) -> None:
         if not self._choosing:
@@ -174,15 +174,15 @@ class Learner:
         return self._visit(person).enroll_name(enrollment, person)
 
     def _lesson(self, person: UserId, modalities: Collection[Modality]) -> _Lesson:
-        return _Lesson(Gathering(person, modalities, self._utterances.values()), self._now)
+        return _Lesson(SampleCollector(person, modalities, self._utterances.values()), self._now)
 
     def _visit(self, belief: UserId) -> Visit:
         return self._visits.setdefault(belief.presence.track, Visit(self._store))
 
     def _follow(self, reason: str) -> None:
-        if self._enrolling and not self._enrolling[1].gathering.follow(self._present.values()):
+        if self._enrolling and not self._enrolling[1].collector.follow(self._present.values()):
             self.cancel(reason)
-        if self._confirming and not self._confirming[1].gathering.follow(self._present.values()):
+        if self._confirming and not self._confirming[1].collector.follow(self._present.values()):
             self._confirming = None
         visits, self._visits = self._visits, {}
         for track, belief in self._present.items():
@@ -201,7 +201,7 @@ class Learner:
         if self._confirming:
             person_id, lesson = self._confirming
             try:
-                self._visit(lesson.gathering.belief).learn(person_id, lesson.gathering)
+                self._visit(lesson.collector.belief).learn(person_id, lesson.collector)
             except PersonIdError as error:
                 _log.warning("nothing was learned about %s: %s", person_id, error)
                 self._confirming = None
@@ -209,8 +209,8 @@ class Learner:
                 self._confirming = None
 
     def _try_enrolling(self, enrollment: Enrollment, lesson: _Lesson) -> Person | None:
-        gathering, waited = lesson.gathering, self._now - lesson.start
-        belief, visit = gathering.belief, self._visit(gathering.belief)
+        collector, waited = lesson.collector, self._now - lesson.start
+        belief, visit = collector.belief, self._visit(collector.belief)
         givers = self._enrollees.givers(enrollment, lesson.start)
         if (
             not enrollment.track
@@ -219,19 +219,19 @@ class Learner:
         ):
             raise InputError("that name may have been someone else's; give a track")
         if known := visit.recognised(belief):
-            gathering.modalities = enrollment.lacking(known, belief)
-        enrollment.advice = gathering.advice()
+            collector.modalities = enrollment.lacking(known, belief)
+        enrollment.advice = collector.advice()
         # Someone known may look like nobody for a moment, while their lists are on their way.
         settled = belief.status != "unsure" or waited >= _SETTLING
         if waited < enrollment.timeout and (enrollment.advice or not settled):
             return None
-        if gathering.is_waiting() and waited < enrollment.timeout + _SETTLING:
+        if collector.is_waiting() and waited < enrollment.timeout + _SETTLING:
             return None
-        if not (samples := gathering.usable()):
+        if not (samples := collector.usable()):
             advice = " ".join(ADVICE[key] for key in enrollment.advice)
             raise InputError(f"there was no good view of the face, nor enough speech. {advice}")
         person = visit.enroll(enrollment, samples, known)
-        lacking = set(gathering.modalities) - {sample.modality for sample in samples}
+        lacking = set(collector.modalities) - {sample.modality for sample in samples}
         enrollment.note = " ".join(_NOT_LEARNED[modality] for modality in lacking)
         return person
 

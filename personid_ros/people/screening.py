@@ -6,22 +6,22 @@ from dataclasses import dataclass, field
 from itertools import compress
 
 from personid_ros.errors import InputError
-from personid_ros.people.findings import (
+from personid_ros.people.duplicate_check import largest_group, thresholds_of, votes
+from personid_ros.people.extraction import (
     EncoderFor,
-    Finding,
+    ExtractedSample,
     NothingToLearnError,
     Source,
-    findings_in,
+    extract_samples,
 )
-from personid_ros.people.likeness import largest_group, limits_of, votes
 from personid_ros.values import MODALITIES, Modality
 
 # A second person with this share of the first one's votes leaves it open who is meant.
 _TIE = 0.85
 _TIE_IN_ONE_FILE = 0.4
-# Fewer findings than this, unless they make up a file, are an accident and no second person.
+# Fewer samples than this, unless they make up a file, are an accident and no second person.
 _FEWEST = 3
-# Less than this share of a file's findings is a blurred frame or a cough, and not worth a line.
+# Less than this share of a file's samples is a blurred frame or a cough, and not worth a line.
 _NOTABLE = 0.15
 
 
@@ -29,7 +29,7 @@ _NOTABLE = 0.15
 class Screening:
     """What some files hold of one person. Each line of text names a file and a cause."""
 
-    findings: dict[Modality, list[Finding]] = field(default_factory=dict)
+    extracts: dict[Modality, list[ExtractedSample]] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
     undecided: str = ""
@@ -40,50 +40,50 @@ def screen(
 ) -> Screening:
     """Read the files, and keep the face and the voice that most of them share."""
     screening = Screening()
-    found: list[Finding] = []
+    found: list[ExtractedSample] = []
     for path in paths:
         try:
-            found += findings_in(path, encoder_for, consent)
+            found += extract_samples(path, encoder_for, consent)
         except NothingToLearnError as error:  # noqa: PERF203
             screening.left_out.append(str(error))
         except InputError as error:
             screening.unreadable.append(str(error))
     # Faces come first, so that a video of someone else loses its speech too.
     for modality in MODALITIES:
-        if findings := [finding for finding in found if finding.sample.modality == modality]:
-            foreign = _keep_one_person(screening, findings, encoder_for)
-            found = [finding for finding in found if finding.path not in foreign]
+        if extracts := [extract for extract in found if extract.sample.modality == modality]:
+            foreign = _keep_one_person(screening, extracts, encoder_for)
+            found = [extract for extract in found if extract.path not in foreign]
     return screening
 
 
 def _keep_one_person(
-    screening: Screening, findings: list[Finding], encoder_for: EncoderFor
+    screening: Screening, extracts: list[ExtractedSample], encoder_for: EncoderFor
 ) -> set[Source]:
-    modality = findings[0].sample.modality
-    limits, weights = limits_of(encoder_for(modality)), votes(findings)
-    group = largest_group(findings, weights, limits)
-    alone = len({finding.path for finding in findings}) == 1
+    modality = extracts[0].sample.modality
+    thresholds, weights = thresholds_of(encoder_for(modality)), votes(extracts)
+    group = largest_group(extracts, weights, thresholds)
+    alone = len({extract.path for extract in extracts}) == 1
     if not group.all():
-        rival = largest_group(findings, weights * ~group, limits)
+        rival = largest_group(extracts, weights * ~group, thresholds)
         if weights[rival].sum() > weights[group].sum():
             group, rival = rival, group
         somebody = rival.sum() >= _FEWEST or weights[rival].sum() > _TIE
         tie = _TIE_IN_ONE_FILE if alone else _TIE
         if somebody and weights[rival].sum() >= tie * weights[group].sum():
-            one, other = (next(compress(findings, marks)).path for marks in (group, rival))
+            one, other = (next(compress(extracts, marks)).path for marks in (group, rival))
             where = f"{one} has" if one == other else f"{one} and {other} have"
             screening.undecided = (
                 f"{where} two people's {modality}s, and neither is clearly the main one"
             )
             return set()
     others: dict[Source, float] = defaultdict(float)
-    for finding, weight in compress(zip(findings, weights, strict=True), ~group):
-        others[finding.path] += weight
+    for extract, weight in compress(zip(extracts, weights, strict=True), ~group):
+        others[extract.path] += weight
     foreign = {path for path, share in others.items() if share > 0.5 and not alone}
     for path, share in others.items():
         if share >= _NOTABLE:
             what = f"{path}: it has" if path in foreign else f"part of {path}: it may have"
             screening.left_out.append(f"{what} someone else's {modality}")
-    if kept := [one for one in compress(findings, group) if one.path not in foreign]:
-        screening.findings[modality] = kept
+    if kept := [one for one in compress(extracts, group) if one.path not in foreign]:
+        screening.extracts[modality] = kept
     return foreign

@@ -18,13 +18,13 @@ def varied(samples: Sequence[Sample], most: int, kept: Iterable[Floats] = ()) ->
     if not samples:
         return []
     vectors = np.stack([sample.vector for sample in samples])
-    likeness = np.full(len(samples), -1.0)
+    similarity = np.full(len(samples), -1.0)
     for vector in kept:
-        likeness = np.maximum(likeness, vectors @ vector)
+        similarity = np.maximum(similarity, vectors @ vector)
     picked: list[Sample] = []
-    while len(picked) < most and likeness[index := int(likeness.argmin())] < _REPEAT:
+    while len(picked) < most and similarity[index := int(similarity.argmin())] < _REPEAT:
         picked.append(samples[index])
-        likeness = np.maximum(likeness, vectors @ vectors[index])
+        similarity = np.maximum(similarity, vectors @ vectors[index])
     return picked
 
 

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 from platformdirs import user_data_path
 
-from personid_ros.encoder import Encoder
+from personid_ros.core.encoder import Encoder
+from personid_ros.core.progress import Progress, quietly
 from personid_ros.errors import InputError
 from personid_ros.people import packing, rows
 from personid_ros.people.database import Database, StoreBusyError
 from personid_ros.people.names import clean_name, new_person_id
 from personid_ros.people.rows import MOST_SAMPLES, Encounter
-from personid_ros.progress import Progress, quietly
 from personid_ros.values import MODALITIES, Floats, Gallery, Modality, Person, Sample
 
 # An enrolment leaves room for what confirmations teach later.
@@ -56,7 +56,7 @@ class Store:
 
     def revision(self) -> int:
         """Return a number that grows with each change, or new file. It never waits for a writer."""
-        with suppress(StoreBusyError), self.database.reading(patience=0.0) as connection:
+        with suppress(StoreBusyError), self.database.reading(timeout=0.0) as connection:
             self._read_revision(connection)
         return self._revision
 

@@ -8,13 +8,13 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+from personid_ros.core.progress import Progress, quietly
 from personid_ros.errors import InputError, StoreError
 from personid_ros.people import packing
 from personid_ros.people.database import Database, nameless
 from personid_ros.people.names import clean_name, is_person_id, name_key
 from personid_ros.people.rows import insert_sample, insert_template, widen_consent
 from personid_ros.people.store import Store
-from personid_ros.progress import Progress, quietly
 from personid_ros.values import MODALITIES, Modality, Person
 
 # Few enough that the running nodes never wait long for the lock.

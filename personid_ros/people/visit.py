@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from personid_ros.errors import InputError
-from personid_ros.people.gathering import SURELY_THEIRS, Gathering
 from personid_ros.people.names import name_key, new_encounter_id
+from personid_ros.people.sample_collection import SURELY_THEIRS, SampleCollector
 from personid_ros.people.selection import varied
 from personid_ros.people.store import Store
 from personid_ros.values import MODALITIES, Modality, Named, Person, Sample, UserId
@@ -104,13 +104,13 @@ class Visit:
         self.learned.update(sample.modality for sample in samples)
         return person
 
-    def learn(self, person_id: str, gathering: Gathering) -> None:
+    def learn(self, person_id: str, collector: SampleCollector) -> None:
         """Add a few new samples of someone who confirmed, if their face and voice agree."""
-        belief = gathering.belief
+        belief = collector.belief
         if belief.person_id != person_id or not _agrees(belief):
             return
-        for modality in sorted(set(gathering.modalities) - self.learned):
-            if offered := gathering.usable([modality]):
+        for modality in sorted(set(collector.modalities) - self.learned):
+            if offered := collector.usable([modality]):
                 kept = self._store.templates_of(person_id, offered[0].encoder)
                 evidence = belief.face_evidence if modality == "face" else belief.voice_evidence
                 if (evidence > 0 or not len(kept)) and (new := varied(offered, _FEW, kept)):

@@ -2,7 +2,7 @@
 
 from pkgutil import resolve_name
 
-from personid_ros.encoder import Encoder
+from personid_ros.core.encoder import Encoder
 from personid_ros.models.choice import choose
 from personid_ros.voice.options import VoiceOptions
 

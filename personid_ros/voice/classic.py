@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.mixture import GaussianMixture
 
-from personid_ros.encoder import unit
-from personid_ros.fitted import BACKGROUND_MODEL
+from personid_ros.core.encoder import unit
+from personid_ros.scoring.fitted import BACKGROUND_MODEL
 from personid_ros.values import Floats, Modality
 from personid_ros.voice.spectra import frames
 

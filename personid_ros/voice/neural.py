@@ -5,7 +5,7 @@ from typing import Any
 import kaldi_native_fbank as kaldi
 from numpy.typing import NDArray
 
-from personid_ros.encoder import unit
+from personid_ros.core.encoder import unit
 from personid_ros.models.catalog import CAMPLUS
 from personid_ros.models.download import model_path
 from personid_ros.models.options import RuntimeOptions

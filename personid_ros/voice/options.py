@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from personid_ros.fusion.options import LayerOptions
+from personid_ros.core.parameter import parameter
 from personid_ros.media.options import AudioOptions
 from personid_ros.models.options import BACKENDS, RuntimeOptions
-from personid_ros.parameter import parameter
+from personid_ros.scoring.options import LayerOptions
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from personid_ros.encoder import Encoder
+from personid_ros.core.encoder import Encoder
 from personid_ros.values import SAMPLE_RATE, Floats, Sample, Sound
+from personid_ros.voice.non_speech_filter import non_speech_filter_for
 from personid_ros.voice.turns import SHORTEST, TurnFinder
-from personid_ros.voice.vetting import vetter_for
 
 _PIECE = 3.0
 
@@ -26,8 +26,10 @@ def speech_in(encoder: Encoder, samples: Floats) -> list[Sample]:
         for piece in pieces
         if len(piece) >= SHORTEST * SAMPLE_RATE
     ]
-    vetter = vetter_for(encoder)
-    return [sample for sample in found if not vetter or vetter.is_voice(sample.vector)]
+    speech_filter = non_speech_filter_for(encoder)
+    return [
+        sample for sample in found if not speech_filter or speech_filter.is_voice(sample.vector)
+    ]
 
 
 def _even_pieces(turn: Floats) -> list[Floats]:

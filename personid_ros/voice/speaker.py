@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from personid_ros.encoder import Encoder, unit
+from personid_ros.core.encoder import Encoder, unit
 from personid_ros.values import Floats, Sample, Turn
-from personid_ros.voice.listener import Segment
+from personid_ros.voice.segmenter import Segment
 
 _AS_ONE = 6.0  # seconds
 _HALF_RELIABLE = 1.0  # seconds of speech whose embedding is half voice and half accident

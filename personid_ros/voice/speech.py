@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from personid_ros.values import SAMPLE_RATE, Floats
-from personid_ros.voice.activity import CHUNK
+from personid_ros.voice.vad import CHUNK
 
 BIN = SAMPLE_RATE / CHUNK
 

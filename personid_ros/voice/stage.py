@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from personid_ros import topics
-from personid_ros.fusion.calibration import SAME_SPEAKER, Calibration, load_calibration
-from personid_ros.fusion.layer import Layer
-from personid_ros.fusion.logit import log_odds
-from personid_ros.fusion.matcher import Matcher
+from personid_ros.core.track_names import TrackNames
+from personid_ros.scoring.calibration import SAME_SPEAKER, Calibration, load_calibration
+from personid_ros.scoring.knn import Matcher
+from personid_ros.scoring.layer import Layer
+from personid_ros.scoring.logit import log_odds
 from personid_ros.topics import Message
-from personid_ros.track_names import TrackNames
 from personid_ros.values import (
     SAMPLE_RATE,
     Gallery,
@@ -24,8 +24,8 @@ from personid_ros.values import (
     Turn,
 )
 from personid_ros.voice.backends import load_voice_encoder
-from personid_ros.voice.listener import Listener, Segment
 from personid_ros.voice.options import VoiceOptions
+from personid_ros.voice.segmenter import Segment, Segmenter
 from personid_ros.voice.speaker import Speaker
 
 _NEIGHBOURS = 8
@@ -44,10 +44,12 @@ _SUREST = 7.0  # the fitting data cannot show rarer errors
 class VoiceId:
     """Groups turns by speaker, and ranks the enrolled people for each."""
 
-    def __init__(self, listener: Listener, options: VoiceOptions, calibration: Calibration) -> None:
+    def __init__(
+        self, segmenter: Segmenter, options: VoiceOptions, calibration: Calibration
+    ) -> None:
         """Start with nobody enrolled."""
-        self.encoder = listener.encoder
-        self._listener, self._longest = listener, options.concatenated_seconds
+        self.encoder = segmenter.encoder
+        self._segmenter, self._longest = segmenter, options.concatenated_seconds
         layer = Layer(topics.VOICE_TURN.name, options.method, calibration)
         self._matcher = Matcher(
             self.encoder, layer, calibration, neighbours=_NEIGHBOURS, lean=_LEAN
@@ -65,7 +67,7 @@ class VoiceId:
             times = sound.stamp + np.arange(len(sound.samples)) / SAMPLE_RATE
             others = (times < self._robot_from) | (times >= self._robot_until)
             sound = Sound(sound.stamp, sound.samples * others)
-        return self._each(self._listener.hear(sound))
+        return self._each(self._segmenter.hear(sound))
 
     def on_robot_speech(self, speech: RobotSpeech) -> list[Message]:
         """Note when the robot talks."""
@@ -120,7 +122,7 @@ class VoiceId:
         messages = []
         if now - self._heard > _AUDIO_STOPPED and self._heard > -math.inf:
             self._heard = -math.inf
-            messages = self._each(self._listener.flush())
+            messages = self._each(self._segmenter.flush())
         if self._speakers and now - self._repeated >= _REPEAT:
             self._repeated = now
             messages += self._report(self._speakers[-1])
@@ -130,7 +132,7 @@ class VoiceId:
         """Drop speakers and their speech."""
         self._speakers = [s for s in self._speakers if reset.tracks and s.track not in reset.tracks]
         if not reset.tracks:
-            self._listener.reset()
+            self._segmenter.reset()
             self._heard = self._robot_from = -math.inf
             if self._robot_until < math.inf:
                 self._robot_until = min(self._robot_until, reset.stamp + _ECHO)
@@ -162,5 +164,5 @@ class VoiceId:
 
 def build(options: VoiceOptions) -> VoiceId:
     """Build `voice_id`."""
-    listener = Listener(load_voice_encoder(options), gap=options.turn_gap)
-    return VoiceId(listener, options, load_calibration(options.calibration))
+    segmenter = Segmenter(load_voice_encoder(options), gap=options.turn_gap)
+    return VoiceId(segmenter, options, load_calibration(options.calibration))

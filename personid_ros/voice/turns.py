@@ -7,16 +7,16 @@ from collections.abc import Callable
 import numpy as np
 
 from personid_ros.values import SAMPLE_RATE, Floats, Sound
-from personid_ros.voice.activity import CHUNK, Activity
-from personid_ros.voice.patience import Patience
+from personid_ros.voice.hangover import Hangover
 from personid_ros.voice.speech import Speech
+from personid_ros.voice.vad import CHUNK, VoiceActivityDetector
 
 SHORTEST = 0.62  # seconds: half a second of speech, and the lead-in
 LONGEST = 2.0
 _STEP = CHUNK / SAMPLE_RATE
 _STARTS_AT, _GOES_ON_AT = 0.25, 0.1
 # Certain chunks' worth of activity in one piece. With less, it is mostly noise.
-_AUDIBLE, _WORTH_VETTING = 4.5, 1.0
+_AUDIBLE, _WORTH_FILTERING = 4.5, 1.0
 _VET_AT = (32, 48)  # chunks into a turn
 _TRUSTED_FOR = 30.0  # seconds after a vetted turn in which the detector's own word will do
 _HUSHED = 1e-3  # of a turn's loudest power: the detector lingers on after that
@@ -43,7 +43,7 @@ class TurnFinder:
         when it is whole, and no piece is provisional.
         """
         self._vet = vet
-        self._activity = Activity()
+        self._activity = VoiceActivityDetector()
         self._gap, self._longest = gap, longest
         self.reset()
 
@@ -60,7 +60,7 @@ class TurnFinder:
         self._floor = float("inf")
         self._vetted = False
         self._trusted_until = float("-inf")
-        self._patience = Patience()
+        self._hangover = Hangover()
 
     def hear(self, sound: Sound) -> list[Speech]:
         """Take the next stretch of audio."""
@@ -83,7 +83,7 @@ class TurnFinder:
 
     def _step(self, chunk: Floats) -> list[Speech]:
         activity = self._activity(chunk)
-        self._patience.note(activity, in_turn=self._in_turn)
+        self._hangover.note(activity, in_turn=self._in_turn)
         power = float(chunk @ chunk)
         self._loudest = max(power, self._loudest if self._in_turn else 0.0)
         if power:  # the robot's own speech is blanked, which says nothing of the room
@@ -105,10 +105,10 @@ class TurnFinder:
         if len(self._chunks) * _STEP >= self._longest:
             return self._cut(finished=False)
         if self._vet and self._in_noise() and not self._vetted and len(self._chunks) in _VET_AT:
-            self._vetted = self._patience.sure and self._time < self._trusted_until
+            self._vetted = self._hangover.sure and self._time < self._trusted_until
             if not self._vetted and self._vet(np.concatenate(self._chunks)):
                 self._vetted, self._trusted_until = True, self._time + _TRUSTED_FOR
-        sure = self._vetted or (voiced and self._patience.sure)
+        sure = self._vetted or (voiced and self._hangover.sure)
         if sure and self._longest < math.inf and len(self._chunks) % _ANNOUNCE_EVERY == 0:
             start = self._time - len(self._chunks) * _STEP
             so_far = np.concatenate(self._chunks)
@@ -121,13 +121,13 @@ class TurnFinder:
         spoken = np.array(self._chunks[:count], np.float32)
         self._chunks = [] if finished else self._chunks[count:]  # a pause may yet end the turn
         self._pause, self._in_turn = len(self._chunks), not finished
-        audible = self._in_piece >= (_WORTH_VETTING if self._vet else _AUDIBLE)
+        audible = self._in_piece >= (_WORTH_FILTERING if self._vet else _AUDIBLE)
         samples = spoken.ravel() if audible else np.empty(0, np.float32)
         self._in_piece = 0.0
-        faint = not (self._vetted or self._patience.sure)
+        faint = not (self._vetted or self._hangover.sure)
         piece = Speech(start, start + len(spoken) * _STEP, finished, samples, faint)
         if not self._vet:
-            return self._patience.release(piece)
+            return self._hangover.release(piece)
         if self._vetted or piece.seconds >= SHORTEST:
             return [piece]
         if piece.faint:

@@ -17,7 +17,7 @@ from personid_ros.values import DialogueEvent, Hypothesis, NBest, Person
 first_names = st.sampled_from(["Jane", "Jayne", "Janet", "John", "Zoë", "Zoe", "Wei"])
 last_names = st.sampled_from(["", "Miller", "Millar", "Mills", "Smith", "Krüger"])
 ids = st.integers(0, 15).map("p{}".format)
-evidence, share = st.floats(-15, 15), st.floats(0, 1)
+llr, share = st.floats(-15, 15), st.floats(0, 1)
 stores = st.lists(
     st.tuples(first_names, last_names, st.booleans(), st.booleans(), st.booleans()),
     min_size=1,
@@ -37,13 +37,13 @@ lists = st.builds(
     st.just(0.0),
     st.just("a"),
     st.lists(
-        st.builds(Hypothesis, ids, share, evidence, evidence),
+        st.builds(Hypothesis, ids, share, llr, llr),
         max_size=10,
         unique_by=lambda one: one.person_id,
     ).map(tuple),
     share,
-    face_rest=evidence,
-    voice_rest=evidence,
+    face_rest=llr,
+    voice_rest=llr,
 )
 configurations = st.builds(
     UserModelOptions,
@@ -55,8 +55,8 @@ configurations = st.builds(
 
 def infer(people, nbest, *said, **options):
     prior = Prior(Roster(people), UserModelOptions(**options))
-    testimony = prior.testimony(DialogueEvent(0.0, *event) for event in said)
-    posterior = Network(testimony, prior.options).infer(nbest)
+    evidence = prior.dialogue(DialogueEvent(0.0, *event) for event in said)
+    posterior = Network(evidence, prior.options).infer(nbest)
     found = {people[one.person].person_id: one.probability for one in posterior.ranked}
     return {**found, "unknown": posterior.unknown}
 
@@ -66,11 +66,11 @@ def infer(people, nbest, *said, **options):
 def test_the_reduced_network_equals_the_full_one(people, said, nbest, options):
     # pgmpy.inference needs it. The product does not, and Ubuntu 24.04 has 1.4.
     pytest.importorskip("sklearn", minversion="1.6")
-    from personid_ros.offline.dialogues.full_network import full_posterior
+    from benchmarks.full_network import full_posterior
 
-    testimony = Prior(Roster(people), options).testimony(said)
-    reduced = Network(testimony, options).infer(nbest)
-    *full, unknown = full_posterior(testimony, nbest, options)
+    evidence = Prior(Roster(people), options).dialogue(said)
+    reduced = Network(evidence, options).infer(nbest)
+    *full, unknown = full_posterior(evidence, nbest, options)
     found = {one.person: one.probability for one in reduced.ranked}
     assert reduced.unknown == pytest.approx(unknown, rel=1e-9, abs=0)
     np.testing.assert_allclose(list(found.values()), [full[one] for one in found], rtol=1e-9)

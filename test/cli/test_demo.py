@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from personid_ros.offline.demo.script import ACTS
+from personid_ros.evaluation.demo.script import ACTS
 from personid_ros.people.store import default_path
 from personid_ros.values import UserId
 

@@ -9,8 +9,8 @@ import pytest
 from scipy.io import wavfile
 
 from personid_ros.cli.checkup import installation, signals
+from personid_ros.evaluation.demo.characters import REGULAR
 from personid_ros.models.catalog import CAMPLUS
-from personid_ros.offline.demo.cast import REGULAR
 from personid_ros.people.store import Store
 
 TONE = np.sin(np.arange(16_000) / 5)
@@ -30,7 +30,7 @@ def test_the_level_is_judged(samples, status, words):
     chunk = SimpleNamespace(samples=samples.astype(np.int16), sample_rate=16_000, channels=1)
     check = signals.level("microphone", [chunk])
     assert check.status == status
-    assert words in check.finding + check.remedy
+    assert words in check.extract + check.remedy
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_the_picture_is_judged(width, value, encoding, status, words):
     image.data = bytes([value]) * width * 480
     check = signals.picture("camera", [image])
     assert check.status == status
-    assert words in check.finding
+    assert words in check.extract
 
 
 def test_the_store_is_judged_and_left_as_it_is(tmp_path):
@@ -78,7 +78,7 @@ def test_sound_models(neural):
 
 def test_a_missing_library_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "soxr", None)
-    assert installation.libraries().finding.startswith("soxr does not load")
+    assert installation.libraries().extract.startswith("soxr does not load")
 
 
 def doctor(*words):
@@ -110,7 +110,7 @@ def test_topics_and_their_qos(domain):
     from sensor_msgs.msg import Image
 
     from personid_ros import topics
-    from personid_ros.nodes.client import connect
+    from personid_ros.nodes.clients.client import connect
 
     with connect("robot") as client:
         client.node.create_publisher(Image, "/head/image_raw", qos_profile_sensor_data)

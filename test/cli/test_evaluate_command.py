@@ -3,7 +3,7 @@ import json
 import pytest
 
 from personid_ros.cli.main import main
-from personid_ros.fusion.calibration import read_calibration
+from personid_ros.scoring.calibration import read_calibration
 
 
 @pytest.fixture

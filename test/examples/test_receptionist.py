@@ -20,8 +20,8 @@ pytest.importorskip("personid.msg", reason="needs ROS 2 and the built messages")
 
 from std_msgs.msg import String
 
-from personid_ros.nodes.client import connect
-from personid_ros.nodes.network import reaching
+from personid_ros.nodes.clients.client import connect
+from personid_ros.nodes.transport.network import reaching
 
 ROOT = Path(__file__).parents[2]
 NAMESPACE = f"reception_{os.getpid()}"

@@ -4,17 +4,19 @@ against regressions; the figures in docs/results.md are cross-validated."""
 import players
 import pytest
 
-from personid_ros.fusion.calibration import LIPS_OR_MOVING, LIPS_OR_STILL
-from personid_ros.offline.calibration.lips import fit_lips
-from personid_ros.offline.evaluation.conversations import evaluate, records
-from personid_ros.offline.evaluation.speakers import diarisation_error
+from personid_ros.evaluation.conversations import evaluate, records
+from personid_ros.evaluation.fitting.lips import fit_lips
+from personid_ros.evaluation.speaker_metrics import diarisation_error
+from personid_ros.scoring.calibration import LIPS_OR_MOVING, LIPS_OR_STILL
 
 pytestmark = pytest.mark.usefixtures("neural")
 
 
 def scored(shared, condition):
     talkers = players.talkers(shared)
-    found = evaluate([condition], players.studio(shared), talkers, players.options(), len(talkers))
+    found = evaluate(
+        [condition], players.feature_cache(shared), talkers, players.options(), len(talkers)
+    )
     return list(records(found))[-1]
 
 
@@ -38,7 +40,7 @@ def test_an_utterance_is_published_within_a_tenth_of_a_second_of_the_turn_gap(sh
 
 
 def test_fitting_finds_that_a_speakers_lips_move_and_move_in_time(shared):
-    fitted = fit_lips(players.studio(shared), players.talkers(shared)[:4])
+    fitted = fit_lips(players.feature_cache(shared), players.talkers(shared)[:4])
     assert fitted[LIPS_OR_MOVING]["Seen*Sync"] > 0 < fitted[LIPS_OR_STILL]["Seen*Motion"]
 
 

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from personid_ros.fusion.methods import PAPER_WINDOW
 from personid_ros.fusion.options import FaceSequenceOptions
 from personid_ros.fusion.sequence import for_faces
 from personid_ros.graph.configuration import load_options
+from personid_ros.scoring.methods import PAPER_WINDOW
 from personid_ros.values import Hypothesis, NBest, Reset
 
 

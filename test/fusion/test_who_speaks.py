@@ -11,9 +11,9 @@ from made_up_room import ADA, FAR, NEAR, Room
 
 from personid_ros import topics
 from personid_ros.errors import InputError
-from personid_ros.fusion.calibration import load_calibration
 from personid_ros.fusion.lips import against_any_listener, lip_evidence, lip_features
 from personid_ros.fusion.options import MultimodalOptions
+from personid_ros.scoring.calibration import load_calibration
 from personid_ros.values import DialogueEvent, FaceTrack, FaceTracks, NBest, Turn
 
 KNOWN, STRANGER = 15.0, -9.0

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from media_files import babble, likeness, write_media
+from media_files import babble, similarity, write_media
 
 from personid_ros.errors import InputError
 from personid_ros.media.audio import MonoStream, read_recording, read_sounds, to_int16
@@ -51,7 +51,7 @@ def test_speech_on_one_channel_only(other, size):
     }
     rows = np.stack([others[other], CLEAN], axis=1).astype(np.float32)
     settled = np.s_[SAMPLE_RATE // 4 :]
-    assert likeness(streamed(rows, SAMPLE_RATE, [size])[settled], CLEAN[settled]) > 0.999
+    assert similarity(streamed(rows, SAMPLE_RATE, [size])[settled], CLEAN[settled]) > 0.999
 
 
 def test_a_change_of_format_in_mid_stream():
@@ -63,7 +63,7 @@ def test_a_change_of_format_in_mid_stream():
 def test_undefined_samples_do_not_poison_the_stream():
     rows = np.stack([babble(rate=48_000)] * 2, axis=1)
     rows[100:103] = [[np.nan], [np.inf], [-3e38]]
-    assert likeness(streamed(rows, 48_000), CLEAN) > 0.99
+    assert similarity(streamed(rows, 48_000), CLEAN) > 0.99
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_each_kind_of_recording(tmp_path, name, codec, rate):
     samples = read_recording(path)
     assert kind_of(path) == "recording"
     assert samples.dtype == np.float32
-    assert likeness(samples, CLEAN) > 0.98
+    assert similarity(samples, CLEAN) > 0.98
     assert np.abs(samples).max() == pytest.approx(0.4, abs=0.06)
 
 
@@ -128,12 +128,12 @@ def test_a_wav_of_any_depth_and_byte_order(tmp_path, bits, order):
 
 def test_64_bit_integers_in_another_container(tmp_path):
     path = write_media(tmp_path / "a.w64", sound=CLEAN, codec="pcm_s64le")
-    assert likeness(read_recording(path), CLEAN) > 0.99
+    assert similarity(read_recording(path), CLEAN) > 0.99
 
 
 def test_eight_planar_channels(tmp_path):
     path = write_media(tmp_path / "a.m4a", sound=[CLEAN] * 8)
-    assert likeness(read_recording(path), CLEAN) > 0.98
+    assert similarity(read_recording(path), CLEAN) > 0.98
 
 
 def test_an_unknown_codec_is_not_called_silence(tmp_path):
@@ -161,7 +161,7 @@ def test_very_quiet_speech_on_one_of_six_channels(tmp_path):
     rows = np.zeros((6, len(CLEAN)), np.float32)
     rows[4] = CLEAN / 1000
     path = write_media(tmp_path / "a.wav", sound=rows, codec="pcm_s24le")
-    assert likeness(read_recording(path), CLEAN) > 0.99
+    assert similarity(read_recording(path), CLEAN) > 0.99
 
 
 def test_the_pieces_of_a_recording_follow_each_other(tmp_path):
@@ -177,14 +177,14 @@ def test_the_pieces_of_a_recording_follow_each_other(tmp_path):
 def test_a_recording_that_is_cut_short_is_read_up_to_the_cut(tmp_path, name, codec):
     path = write_media(tmp_path / name, sound=babble(4), codec=codec)
     os.truncate(path, path.stat().st_size * 3 // 4 + 1)
-    assert likeness(read_recording(path)[: len(CLEAN)], CLEAN) > 0.95
+    assert similarity(read_recording(path)[: len(CLEAN)], CLEAN) > 0.95
 
 
 def test_a_tag_in_an_old_encoding_does_no_harm(tmp_path):
     path = write_media(tmp_path / "a.wav", sound=CLEAN, codec="pcm_s16le")
     assert b"Lavf" in path.read_bytes()
     path.write_bytes(path.read_bytes().replace(b"Lavf", "Zoë ".encode("latin-1")))
-    assert likeness(read_recording(path), CLEAN) > 0.99
+    assert similarity(read_recording(path), CLEAN) > 0.99
 
 
 def test_a_playlist_is_not_followed(tmp_path):

@@ -2,7 +2,7 @@ from types import SimpleNamespace as Fields
 
 import numpy as np
 import pytest
-from media_files import babble, likeness, write_media
+from media_files import babble, similarity, write_media
 
 from personid_ros.errors import InputError
 from personid_ros.media.audio import to_int16
@@ -35,7 +35,7 @@ def test_nao_has_four_channels_at_48_khz():
         Fields(frequency=48_000, channel_map=b"\x03\x05\x00\x02", data=chunk.data)
         for chunk in chunks(data, 4 * 4096)
     ]
-    assert likeness(decode(messages), CLEAN) > 0.99
+    assert similarity(decode(messages), CLEAN) > 0.99
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_described_bytes(sample_format):
 def test_mp3_cut_anywhere_and_joined_late(tmp_path, described, rate, size):
     sound = np.concatenate([np.zeros(8000, np.float32), CLEAN])
     data = write_media(tmp_path / "a.mp3", sound=sound, codec="libmp3lame", rate=rate).read_bytes()
-    assert likeness(decode(chunks(data[777:], size), described), CLEAN) > 0.97
+    assert similarity(decode(chunks(data[777:], size), described), CLEAN) > 0.97
 
 
 @pytest.mark.parametrize("level", [0.0003, 0.003, 0.03, 0.5])

@@ -14,7 +14,9 @@ import resource, sys
 import av, psutil
 from personid_ros.errors import InputError
 from personid_ros.graph.configuration import load_options
-from personid_ros.media import audio, files, images
+from personid_ros.media import audio
+from personid_ros.media import files
+from personid_ros.media import images
 
 cap = psutil.Process().memory_info().vms + 300 * 2**20
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))

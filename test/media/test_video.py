@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from media_files import babble, likeness, write_media
+from media_files import babble, similarity, write_media
 
 from personid_ros.errors import InputError
 from personid_ros.media.audio import read_recording
@@ -20,7 +20,7 @@ def test_a_phone_video_comes_out_upright(tmp_path, rotation):
     frames = list(read_frames(path))
     assert np.diff([frame.stamp for frame in frames]) == pytest.approx([0.04] * 4)
     assert np.abs(frames[-1].decode().astype(int) - BGR).mean() < 4
-    assert likeness(read_recording(path), babble()) > 0.98
+    assert similarity(read_recording(path), babble()) > 0.98
 
 
 @pytest.mark.parametrize("rotation", [0, 90, 180, -90])

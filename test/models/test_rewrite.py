@@ -5,7 +5,7 @@ import onnxruntime
 import pytest
 from onnx import helper
 
-from personid_ros.encoder import unit
+from personid_ros.core.encoder import unit
 from personid_ros.errors import InputError, ModelError
 from personid_ros.face.geometry import aligned_crop, alignment
 from personid_ros.face.neural import NeuralFaces

@@ -14,13 +14,13 @@ import psutil
 
 from personid_ros import topics
 from personid_ros.media.audio import to_int16
-from personid_ros.nodes.client import connect
-from personid_ros.nodes.sensor_messages import audio_message, image_message
-from personid_ros.nodes.wire import qos_of, type_of
+from personid_ros.nodes.clients.client import connect
+from personid_ros.nodes.transport.endpoints import qos_of, type_of
+from personid_ros.nodes.transport.sensor_messages import audio_message, image_message
 from personid_ros.values import SAMPLE_RATE, Reset, UserId
 
 # Only a failing test waits this long.
-PATIENCE = 30.0
+TIMEOUT = 30.0
 BRINGUP = (sys.executable, "-m", "personid_ros.cli", "bringup")
 _serial = count()
 
@@ -55,7 +55,7 @@ class Bringup:
         """Signal the whole foreground group, as a terminal does."""
         if self.process.poll() is None:
             os.killpg(self.process.pid, number)
-        return self.process.wait(PATIENCE)
+        return self.process.wait(TIMEOUT)
 
     def __enter__(self):
         return self
@@ -87,10 +87,10 @@ class Robot:
     def fact(self, node, key):
         return self.status(node) and self.status(node).values.get(key)
 
-    def until(self, condition, timeout=PATIENCE):
+    def until(self, condition, timeout=TIMEOUT):
         assert self.client.wait(timeout, condition), (self.user, self.client.status.nodes)
 
-    def until_named(self, name, timeout=PATIENCE):
+    def until_named(self, name, timeout=TIMEOUT):
         """Wait for an answer that is newer than this call."""
         seen = len(self.answers)
         self.until(lambda: len(self.answers) > seen and self.user.first_name == name, timeout)

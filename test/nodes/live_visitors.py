@@ -5,15 +5,21 @@ from itertools import islice
 
 import numpy as np
 
+from personid_ros.evaluation.simulation.audio import Ambience
+from personid_ros.evaluation.simulation.conditions import CONDITIONS
+from personid_ros.evaluation.simulation.corpus import (
+    FaceSet,
+    VoiceSet,
+    people_in,
+    read_faces,
+    read_voice,
+)
+from personid_ros.evaluation.simulation.visits import stage
 from personid_ros.face.backends import load_face_encoder
 from personid_ros.face.options import FaceOptions
 from personid_ros.face.photo import faces_in
 from personid_ros.media.audio import read_recording
 from personid_ros.media.images import read_photo
-from personid_ros.offline.staging.cast import FaceSet, VoiceSet, people_in, read_faces, read_voice
-from personid_ros.offline.staging.conditions import CONDITIONS
-from personid_ros.offline.staging.sounds import Ambience
-from personid_ros.offline.staging.visits import stage
 from personid_ros.voice.backends import load_voice_encoder
 from personid_ros.voice.options import VoiceOptions
 from personid_ros.voice.recording import speech_in

@@ -28,7 +28,7 @@ def _main(uid, photo, seconds):
     import rclpy.node
     from personid.msg import UserId
 
-    from personid_ros.nodes.sensor_messages import image_message
+    from personid_ros.nodes.transport.sensor_messages import image_message
 
     # After the imports, since Python itself may be in root's home.
     os.environ["ROS_LOG_DIR"] = f"/dev/shm/log-{uid}"

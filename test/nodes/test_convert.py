@@ -9,8 +9,8 @@ from rclpy.serialization import deserialize_message, serialize_message
 
 from personid_ros import values
 from personid_ros.errors import InputError
-from personid_ros.nodes.convert import from_message, from_tensor, message_type, to_message
-from personid_ros.nodes.sensor_messages import image_message
+from personid_ros.nodes.transport.convert import from_message, from_tensor, message_type, to_message
+from personid_ros.nodes.transport.sensor_messages import image_message
 
 # These travel as a driver's or a standard message.
 FOREIGN = (values.Frame, values.Sound, values.RobotSpeech)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from personid_ros.nodes.frame_gate import FrameGate
+from personid_ros.nodes.transport.frame_gate import FrameGate
 
 
 def steady(lag=0.0):

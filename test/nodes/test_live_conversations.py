@@ -12,12 +12,9 @@ from rclpy.action import ActionClient
 from std_msgs.msg import String
 
 from personid_ros import topics
-from personid_ros.face.backends import load_face_encoder
-from personid_ros.face.options import FaceOptions
-from personid_ros.face.photo import faces_in
-from personid_ros.nodes.player import Player
-from personid_ros.offline.staging import clips
-from personid_ros.offline.staging.conversations import (
+from personid_ros.evaluation.simulation import clips
+from personid_ros.evaluation.simulation.audio import read_ambience
+from personid_ros.evaluation.simulation.conversations import (
     NEAR,
     PLOTS,
     QUIET,
@@ -25,9 +22,12 @@ from personid_ros.offline.staging.conversations import (
     Cue,
     compose,
 )
-from personid_ros.offline.staging.pictures import Camera, Figure
-from personid_ros.offline.staging.sounds import read_ambience
-from personid_ros.offline.staging.visits import Visit
+from personid_ros.evaluation.simulation.images import Camera, Figure
+from personid_ros.evaluation.simulation.visits import Visit
+from personid_ros.face.backends import load_face_encoder
+from personid_ros.face.options import FaceOptions
+from personid_ros.face.photo import faces_in
+from personid_ros.nodes.clients.player import Player
 from personid_ros.people.store import Store
 from personid_ros.values import SURELY_SPOKE
 from personid_ros.voice.backends import load_voice_encoder

@@ -6,12 +6,12 @@ import numpy as np
 from live_graph import running
 
 from personid_ros import topics
+from personid_ros.evaluation.simulation.images import Camera, Look
+from personid_ros.evaluation.simulation.visits import Visit
 from personid_ros.graph.nodes import CORE
-from personid_ros.nodes.player import Player
+from personid_ros.nodes.clients.player import Player
 from personid_ros.offline.bags import read_bag, write_bag
 from personid_ros.offline.replay import load_pipeline, replay
-from personid_ros.offline.staging.pictures import Camera, Look
-from personid_ros.offline.staging.visits import Visit
 from personid_ros.values import SAMPLE_RATE
 
 START, VISIT, GAP = 1000.0, 3.2, 0.5

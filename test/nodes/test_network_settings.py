@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from personid_ros.cli.checkup.network import check_network
+from personid_ros.core.installed_files import installed_path
 from personid_ros.errors import InputError, PersonIdError
-from personid_ros.nodes.claim import claim
-from personid_ros.nodes.network import reaching, settings_for
-from personid_ros.nodes.network.fastdds import profile_variable
-from personid_ros.share import installed_path
+from personid_ros.nodes.base.single_instance import claim
+from personid_ros.nodes.transport.network import reaching, settings_for
+from personid_ros.nodes.transport.network.fastdds import profile_variable
 
 RANGE, SERVER = "ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_DISCOVERY_SERVER"
 FAST, CYCLONE = "rmw_fastrtps_cpp", "rmw_cyclonedds_cpp"
@@ -140,12 +140,12 @@ def test_doctor_finds_a_server_that_is_stopped_or_deaf_to_loopback(monkeypatch):
         (refusal,) = check_network("local")
         assert (refusal.status, "network:=subnet" in refusal.remedy) == ("fault", True)
         assert [check.status for check in check_network("subnet")] == ["ok"]
-    assert "nothing listens" in list(check_network("local"))[-1].finding
+    assert "nothing listens" in list(check_network("local"))[-1].extract
 
 
 def test_a_name_is_held_once_in_each_domain(monkeypatch):
     name = f"/test_{os.getpid()}/people"
-    monkeypatch.setattr("personid_ros.nodes.claim._HANDOVER", 0.0)
+    monkeypatch.setattr("personid_ros.nodes.base.single_instance._HANDOVER", 0.0)
     with claim([name]):
         with pytest.raises(PersonIdError, match="already running"):
             claim([f"{name}_2", name])

@@ -6,17 +6,17 @@ import sys
 
 import psutil
 import pytest
-from live_graph import PATIENCE, Bringup, new_namespace, running
+from live_graph import TIMEOUT, Bringup, new_namespace, running
 from rosgraph_msgs.msg import Clock
 
-from personid_ros.nodes.convert import from_header, to_header
-from personid_ros.nodes.sensor_messages import image_message
+from personid_ros.nodes.transport.convert import from_header, to_header
+from personid_ros.nodes.transport.sensor_messages import image_message
 from personid_ros.people.store import Store
 
 
 def run_node(*words):
     command = [sys.executable, "-m", "personid_ros.nodes", *words]
-    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
+    return subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT, check=False)
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_a_damaged_store_stops_the_graph_and_is_left_alone(tmp_path):
     store = tmp_path / "people.db"
     store.write_bytes(b"not a store" * 100)
     with Bringup({"store": store, "nodes": "people,face_sequence"}) as bringup:
-        assert bringup.process.wait(PATIENCE) == 1
+        assert bringup.process.wait(TIMEOUT) == 1
         assert str(store) in bringup.log
         assert "Traceback" not in bringup.log
     assert store.read_bytes() == b"not a store" * 100

@@ -13,7 +13,7 @@ from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Bool
 
 from personid_ros.media.audio import to_int16
-from personid_ros.nodes.convert import from_header, to_header
+from personid_ros.nodes.transport.convert import from_header, to_header
 
 EAR = "/driver/audio"
 

@@ -15,11 +15,11 @@ from rclpy.action import ActionClient
 from rclpy.serialization import serialize_message
 
 from personid_ros import topics
-from personid_ros.encoder import unit
+from personid_ros.core.encoder import unit
 from personid_ros.errors import PersonIdError
-from personid_ros.nodes.convert import to_message, to_tensor
-from personid_ros.nodes.enroll_client import enroll
-from personid_ros.nodes.wire import qos_of
+from personid_ros.nodes.clients.enroll import enroll
+from personid_ros.nodes.transport.convert import to_message, to_tensor
+from personid_ros.nodes.transport.endpoints import qos_of
 from personid_ros.people.sealing import Key
 from personid_ros.people.store import Store
 from personid_ros.values import DialogueEvent, Sample, Samples

@@ -11,11 +11,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from live_graph import PATIENCE, Bringup
+from live_graph import TIMEOUT, Bringup
 from plain_program import plain_program
 from two_computers import ROBOT, cabled
 
-from personid_ros.nodes.network.fastdds import profile_variable
+from personid_ros.nodes.transport.network.fastdds import profile_variable
 
 NOBODY = 65534
 # As a TurtleBot 4 has it: a default participant that sets nothing.
@@ -25,7 +25,7 @@ OWN_PROFILE = """<dds xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profile
 
 
 def until(condition):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.1)
@@ -94,7 +94,7 @@ def test_a_discovery_server_on_the_robots_own_address(visitors, tmp_path, monkey
         assert checks["store"]["finding"] == f"12 enrolled in {visitors.store.path}"
 
         with Bringup(arguments, desk.prefix) as elsewhere:
-            assert elsewhere.process.wait(PATIENCE) == 1
+            assert elsewhere.process.wait(TIMEOUT) == 1
             (line,) = elsewhere.log.splitlines()
             assert "network:=subnet" in line
 
@@ -104,11 +104,11 @@ def test_a_second_graph_is_refused_here_and_on_another_computer():
     with cabled() as (robot, desk), Bringup(arguments, robot.prefix) as first:
         until(lambda: b"@personid-" in robot.run("ss", "--unix", "--all") and first.nodes)
         with Bringup(arguments | {"nodes": "all"}, robot.prefix) as second:
-            assert second.process.wait(PATIENCE) == 1
+            assert second.process.wait(TIMEOUT) == 1
             (line,) = second.log.splitlines()
             assert "/personid/face_sequence is already running on this computer" in line
         with Bringup(arguments, desk.prefix) as third:
-            assert third.process.wait(PATIENCE) == 1
+            assert third.process.wait(TIMEOUT) == 1
             assert "/personid/face_sequence is already running on another computer" in third.log
         first.nodes["face_sequence"].kill()
         until(lambda: "restarting" in first.log)

@@ -6,16 +6,16 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from live_graph import PATIENCE, Bringup, Robot, new_namespace
+from live_graph import TIMEOUT, Bringup, Robot, new_namespace
 
-from personid_ros.nodes.client import connect
+from personid_ros.nodes.clients.client import connect
 
 pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="needs ROS 2's `ros2 launch`")
 LAUNCH = ["ros2", "launch", "personid", "bringup.launch.py"]
 
 
 def output_of(*words):
-    result = subprocess.run([*LAUNCH, *words], capture_output=True, text=True, timeout=PATIENCE)  # noqa: PLW1510
+    result = subprocess.run([*LAUNCH, *words], capture_output=True, text=True, timeout=TIMEOUT)  # noqa: PLW1510
     return result.stdout + result.stderr
 
 

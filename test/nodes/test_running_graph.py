@@ -18,12 +18,12 @@ from std_msgs.msg import Bool
 
 from personid_ros import topics
 from personid_ros.graph.nodes import CORE
-from personid_ros.nodes.convert import to_header
-from personid_ros.nodes.player import Player
-from personid_ros.nodes.probe import probe
-from personid_ros.nodes.sensor_messages import audio_message, image_message
-from personid_ros.nodes.watch_feed import watch
-from personid_ros.nodes.wire import qos_of
+from personid_ros.nodes.clients.player import Player
+from personid_ros.nodes.clients.probe import probe
+from personid_ros.nodes.clients.watch import watch
+from personid_ros.nodes.transport.convert import to_header
+from personid_ros.nodes.transport.endpoints import qos_of
+from personid_ros.nodes.transport.sensor_messages import audio_message, image_message
 from personid_ros.values import RobotSpeech
 
 EYE, EAR = "/head/eye/image_raw", "/head/ear/audio"

@@ -11,13 +11,13 @@ from unittest.mock import Mock
 import cv2
 import numpy as np
 import pytest
-from live_graph import PATIENCE, running
+from live_graph import TIMEOUT, running
 
 from personid_ros import topics
 from personid_ros.graph.pipeline import Pipeline
 from personid_ros.nodes.camera import buffer_age
+from personid_ros.nodes.clients.player import Player
 from personid_ros.nodes.microphone import _settings, chunk_age
-from personid_ros.nodes.player import Player
 from personid_ros.people.enrollment import enroll_files
 from personid_ros.people.store import Store
 from personid_ros.values import Frame, Sound
@@ -142,7 +142,7 @@ def test_a_microphone_is_heard_exactly_and_again_after_being_unplugged(pulse, tm
             with pulse():
                 robot.until(lambda: robot.status("microphone").ok)
                 chunks.clear()
-                subprocess.run(["paplay", tmp_path / "noise.wav"], check=True, timeout=PATIENCE)
+                subprocess.run(["paplay", tmp_path / "noise.wav"], check=True, timeout=TIMEOUT)
                 heard = noise[2000:6000].tobytes()
                 robot.until(lambda heard=heard: heard in b"".join(bytes(c.samples) for c in chunks))
                 assert (chunks[-1].sample_rate, chunks[-1].channels) == (16_000, 2)

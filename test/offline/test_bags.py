@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from media_files import babble, likeness, video_packets
+from media_files import babble, similarity, video_packets
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, Reader, StoragePlugin, Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
@@ -337,7 +337,7 @@ def test_nao_and_pepper(tmp_path):
         channels = np.array([3, 5, 0, 2], np.uint8)
         yield "/audio", make("AudioBuffer", header, 48_000, channels, np.repeat(chunk, 12))
 
-    assert likeness(audio_of(tmp_path, store, make, messages_of), babble()) > 0.99
+    assert similarity(audio_of(tmp_path, store, make, messages_of), babble()) > 0.99
 
 
 def chosen(recorded, image_topic=""):

@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from personid_ros.encoder import unit
+from personid_ros.core.encoder import unit
 from personid_ros.values import Sample
 
 

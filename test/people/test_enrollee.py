@@ -8,7 +8,7 @@ from made_up import face, speech
 from personid_ros import topics
 from personid_ros.belief.options import UserModelOptions
 from personid_ros.belief.stage import UserModel
-from personid_ros.encoder import unit
+from personid_ros.core.encoder import unit
 from personid_ros.graph.wiring import LEARNER_INPUTS
 from personid_ros.people.learning import Learner
 from personid_ros.people.store import Store

@@ -52,7 +52,7 @@ def videos(shared):
     return sorted((shared / "data/audiovisual/grid").iterdir())
 
 
-def likeness(store, person, modality, other):
+def similarity(store, person, modality, other):
     """The highest cosine between a person's templates and those of `other`'s files."""
     spare, encoder = Store(store.path.with_name("other.db")), encoder_for(modality)
     stranger = enroll_files(spare, map(encoder_for, ("face", "voice")), "Other", other)
@@ -71,13 +71,13 @@ def test_a_wrong_person_a_group_and_a_wall_are_left_out_and_named(enroll, store,
         f"left out {wall}: no face was found in it",
         f"left out {photos(2)[0]}: it has someone else's face",
     ]
-    assert likeness(store, outcome.person, "face", photos(2)[:1]) < 0.5
+    assert similarity(store, outcome.person, "face", photos(2)[:1]) < 0.5
 
 
 def test_a_wrong_voice_is_left_out_and_named(enroll, store, voices):
     outcome = enroll("Jane Miller", [voices(163)[0], *voices(1088)[:2]])
     assert outcome.notes == [f"left out {voices(163)[0]}: it has someone else's voice"]
-    assert likeness(store, outcome.person, "voice", voices(163)[:1]) < 0.5
+    assert similarity(store, outcome.person, "voice", voices(163)[:1]) < 0.5
 
 
 def test_two_people_with_no_majority_are_refused(enroll, store, photos):
@@ -93,7 +93,7 @@ def test_a_recording_of_two_speakers_is_refused(enroll, store, voices, tmp_path)
     assert enroll("Jane", [path]).errors[0].startswith(f"{path} has two people's voices")
     outcome = enroll("Jane", [path, *voices(1088)[2:4]])
     assert str(path) in outcome.notes[0]
-    assert likeness(store, outcome.person, "voice", voices(163)[:1]) < 0.5
+    assert similarity(store, outcome.person, "voice", voices(163)[:1]) < 0.5
 
 
 def test_harsh_light_and_tight_crops_are_not_taken_for_someone_else(enroll, shared):

@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 
 from personid_ros import topics
+from personid_ros.evaluation.simulation.audio import Acoustics, read_ambience, recording
+from personid_ros.evaluation.simulation.corpus import read_faces, read_voice
+from personid_ros.evaluation.simulation.images import Camera, Figure, Look
+from personid_ros.evaluation.simulation.jaw import talking
+from personid_ros.evaluation.simulation.visits import Visit
 from personid_ros.graph.pipeline import Pipeline
 from personid_ros.graph.wiring import LEARNER_INPUTS
 from personid_ros.media.audio import read_sounds
 from personid_ros.media.video import read_frames
-from personid_ros.offline.staging.cast import read_faces, read_voice
-from personid_ros.offline.staging.jaw import talking
-from personid_ros.offline.staging.pictures import Camera, Figure, Look
-from personid_ros.offline.staging.sounds import Acoustics, read_ambience, recording
-from personid_ros.offline.staging.visits import Visit
 from personid_ros.people.enrollment import enroll_files
 from personid_ros.people.learning import Learner
 from personid_ros.people.store import Store

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from made_up import face
 
-from personid_ros.encoder import unit
+from personid_ros.core.encoder import unit
 from personid_ros.people.selection import varied, vouched_for
 
 FACES = [face(seed, side=2) for seed in range(8)]

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from personid_ros.belief.checks import checked_event
+from personid_ros.belief.sentences import LONGEST_SENTENCE, languages, read_sentence
 from personid_ros.errors import InputError
-from personid_ros.sentences import LONGEST_SENTENCE, languages, read_sentence
 from personid_ros.values import DialogueEvent
 
 FIRST, LAST = "ask_first_name", "ask_last_name"

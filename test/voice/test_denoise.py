@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from personid_ros.values import SAMPLE_RATE
-from personid_ros.voice.activity import CHUNK
 from personid_ros.voice.denoise import Denoiser
+from personid_ros.voice.vad import CHUNK
 
 TIMES = np.arange(100 * CHUNK) / SAMPLE_RATE
 

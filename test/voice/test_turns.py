@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from players import studio, troupe
+from players import dataset, feature_cache
 
+from personid_ros.evaluation.simulation.audio import Acoustics, excerpt, recording
 from personid_ros.media.audio import read_recording
-from personid_ros.offline.staging.sounds import Acoustics, excerpt, recording
 from personid_ros.values import SAMPLE_RATE, Sound
 from personid_ros.voice.turns import TurnFinder
 
@@ -61,10 +61,10 @@ def pieces_in(samples):
 
 
 def test_speech_is_still_heard_after_a_long_noise(shared):
-    ambience, rng = studio(shared).ambience, np.random.default_rng(0)
+    ambience, rng = feature_cache(shared).ambience, np.random.default_rng(0)
     loud_room = Acoustics(snr=(0, 10), reverberant=True)
     heard = []
-    for voice in troupe(shared).voices:
+    for voice in dataset(shared).voices:
         turns = [(start, excerpt(voice.test, 1.0, rng)) for start in (10, 12, 14)]
         pieces = pieces_in(recording(turns, 16, loud_room, ambience, rng))
         heard += [any(one.start < start + 0.5 < one.end for one in pieces) for start, _ in turns]
@@ -73,5 +73,5 @@ def test_speech_is_still_heard_after_a_long_noise(shared):
 
 @pytest.mark.parametrize("level", [0.003, 0.1])
 def test_clatter_is_no_turn(shared, level):
-    noise = studio(shared).ambience.noise
+    noise = feature_cache(shared).ambience.noise
     assert pieces_in(noise * np.float32(level / noise.std())) == []

@@ -2,7 +2,7 @@ import pytest
 from players import Robot
 
 from personid_ros import topics
-from personid_ros.offline.staging.visits import Visit
+from personid_ros.evaluation.simulation.visits import Visit
 from personid_ros.values import SAMPLE_RATE, RobotSpeech, SampleRequest
 
 pytestmark = pytest.mark.usefixtures("neural")

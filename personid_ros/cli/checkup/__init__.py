@@ -8,5 +8,5 @@ class Check(NamedTuple):
 
     subject: str
     status: Literal["ok", "warning", "fault"]
-    finding: str
+    extract: str
     remedy: str = ""

@@ -9,9 +9,9 @@ from personid_ros.cli.checkup import Check, installation, signals
 from personid_ros.graph.launch import plan
 from personid_ros.graph.nodes import CAMERA, CORE, MICROPHONE, PEOPLE
 from personid_ros.graph.supervisor import Supervisor
-from personid_ros.nodes.client import Client, connect
-from personid_ros.nodes.probe import Findings, SensorTopic, probe
-from personid_ros.nodes.sensor_sample import sample
+from personid_ros.nodes.clients.client import Client, connect
+from personid_ros.nodes.clients.probe import ProbeResult, SensorTopic, probe
+from personid_ros.nodes.clients.sensor_sample import sample
 
 _DEVICES = {"image": CAMERA.name, "audio": MICROPHONE.name}
 _JUDGES = {"image": signals.picture, "audio": signals.level}
@@ -29,9 +29,9 @@ def examine(
         yield installation.store(store) if store else _store_in_use(found)
         yield from _nodes(found, client.node.get_namespace())
         for each in found.mismatches:
-            finding = f"{each.subscriber} cannot hear {each.publisher}: {each.reason}"
+            extract = f"{each.subscriber} cannot hear {each.publisher}: {each.reason}"
             remedy = "give your node the type and QoS that docs/reference.md lists"
-            yield Check(each.topic, "fault", finding, remedy)
+            yield Check(each.topic, "fault", extract, remedy)
         yield from _sensors(client, {sensor: sensor.name for sensor in found.sensors})
     covered = {_DEVICES[sensor.kind] for sensor in found.sensors} | found.nodes.keys()
     wanted = {
@@ -43,7 +43,7 @@ def examine(
         yield from _devices(wanted, network)
 
 
-def _store_in_use(found: Findings) -> Check:
+def _store_in_use(found: ProbeResult) -> Check:
     facts = found.nodes[PEOPLE.name].values if PEOPLE.name in found.nodes else {}
     if "store" not in facts:
         return installation.store(None)
@@ -54,11 +54,11 @@ def _store_in_use(found: Findings) -> Check:
         is_empty or path.exists()
     ):
         return installation.store(path)
-    finding = f"{facts.get('enrolled')} enrolled in {path}, of user {user} on {computer}"
-    return Check("store", "warning", finding, "run `personid doctor` there to check the file")
+    extract = f"{facts.get('enrolled')} enrolled in {path}, of user {user} on {computer}"
+    return Check("store", "warning", extract, "run `personid doctor` there to check the file")
 
 
-def _nodes(found: Findings, namespace: str) -> Iterator[Check]:
+def _nodes(found: ProbeResult, namespace: str) -> Iterator[Check]:
     if not found.nodes:
         remedy = "run `personid bringup`; if it is running, give its --namespace and --network"
         yield Check("graph", "warning", f"nothing runs in {namespace}", remedy)
@@ -78,13 +78,13 @@ def _sensors(client: Client, subjects: Mapping[SensorTopic, str]) -> Iterator[Ch
     heard = sample(client, subjects, _LISTEN)
     for sensor, subject in subjects.items():
         if sensor not in heard:
-            finding = f"{sensor.message_type} is not installed here"
-            yield Check(subject, "fault", finding, "source the driver's workspace")
+            extract = f"{sensor.message_type} is not installed here"
+            yield Check(subject, "fault", extract, "source the driver's workspace")
         elif heard[sensor]:
             check = _JUDGES[sensor.kind](subject, heard[sensor])
             qos = "reliable" if sensor.reliable else "best effort"
             about = f" ({sensor.message_type}, {qos})" if subject == sensor.name else ""
-            yield check._replace(finding=check.finding + about)
+            yield check._replace(extract=check.extract + about)
         else:
             remedy = "check its driver"
             if sensor.kind == "image" and not sensor.reliable:

@@ -44,13 +44,13 @@ def libraries() -> Check:
 def ros() -> Check:
     """Import rclpy and the messages."""
     try:
-        from personid_ros.nodes.middleware import load_middleware
+        from personid_ros.nodes.transport.middleware import load_middleware
 
         middleware = load_middleware()
     except Exception as error:  # noqa: BLE001 - rosidl has an error class of its own
         if isinstance(error, ModuleNotFoundError) and str(error.name).startswith("rclpy"):
-            finding = "there is no rclpy, so only the library and the offline commands work"
-            return Check("ROS", "warning", finding, _GET_ROS)
+            extract = "there is no rclpy, so only the library and the offline commands work"
+            return Check("ROS", "warning", extract, _GET_ROS)
         return Check("ROS", "fault", _first_line(error), _GET_MESSAGES)
     domain = os.environ.get("ROS_DOMAIN_ID") or "0"
     if not domain.isdecimal() or int(domain) > 232:
@@ -75,8 +75,8 @@ def models() -> Iterator[Check]:
     for modality, load in backends.items():
         subject, needed = f"{modality} models", BY_MODALITY[modality]
         if missing := [model.name for model in needed if not find_model(model)]:
-            finding = f"no {' or '.join(missing)}, so the weaker classic back end runs"
-            yield Check(subject, "warning", finding, remedy)
+            extract = f"no {' or '.join(missing)}, so the weaker classic back end runs"
+            yield Check(subject, "warning", extract, remedy)
             continue
         try:
             load()

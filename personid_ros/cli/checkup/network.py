@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from personid_ros.cli.checkup import Check
 from personid_ros.errors import InputError
-from personid_ros.nodes.middleware import load_middleware
-from personid_ros.nodes.network import discovery_server, settings_for
+from personid_ros.nodes.transport.middleware import load_middleware
+from personid_ros.nodes.transport.network import discovery_server, settings_for
 
 
 def check_network(network: str) -> Iterator[Check]:
@@ -13,8 +13,8 @@ def check_network(network: str) -> Iterator[Check]:
     try:
         settings_for(network)
     except InputError as error:
-        finding, _, remedy = str(error).partition(". ")
-        yield Check("network", "fault", finding, remedy)
+        extract, _, remedy = str(error).partition(". ")
+        yield Check("network", "fault", extract, remedy)
         return
     reach = "this computer alone" if network == "local" else "other computers too"
     yield Check("network", "ok", f"`{network}` reaches {reach}")

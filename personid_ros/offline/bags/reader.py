@@ -22,7 +22,7 @@ from personid_ros.offline.bags.definitions import DIALOGUE_TYPE, RELEASED_DIALOG
 from personid_ros.offline.bags.parts import open_parts
 from personid_ros.offline.bags.selection import audio_info_for, select
 from personid_ros.offline.bags.storage import LARGEST_RECORD, Channel, Record, Storage, zstd
-from personid_ros.offline.skipped import Skipped
+from personid_ros.offline.skipped_messages import Skipped
 from personid_ros.topics import Message, Topic
 from personid_ros.values import JUMP_BACK, DialogueEvent, Frame, Reset, RobotSpeech
 

@@ -1,0 +1,151 @@
+"""What the dialogue has established about one person's name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from personid_ros.belief.names import Indices, Match, Name
+from personid_ros.belief.roster import FIRST, LAST, PARTS, Roster
+from personid_ros.belief.variants import Variant
+from personid_ros.values import DialogueEvent
+
+# The latest different names that count, for each part. It bounds the network's size.
+_NAMES_KEPT = 3
+
+
+class InputMode(IntEnum):
+    """How a name was given, from the least to the most reliable."""
+
+    SPOKEN = 1
+    SPELLED = 2
+    CONFIRMED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Heard:
+    """A first or last name, and how well it matches each distinct enrolled one."""
+
+    name: Name
+    way: InputMode
+    confidence: float
+    grades: Indices
+
+
+class DialogueEvidence:
+    """Dialogue events, boiled down to evidence. It holds for one roster."""
+
+    def __init__(
+        self, roster: Roster, variant: Variant, events: Iterable[DialogueEvent] = ()
+    ) -> None:
+        """Take in `events`, oldest first."""
+        self.roster, self.variant = roster, variant
+        self.heard: tuple[list[Heard], list[Heard]] = ([], [])
+        # The most reliable way in which each part was asked for, whatever came of it.
+        self.tried = [0, 0]
+        self.unknown_word = False
+        self.rejected = np.zeros(len(roster.people), dtype=bool)
+        self.confirmed = np.zeros(len(roster.people), dtype=bool)
+        self.confirmation_confidence = 1.0
+        for event in events:
+            self.add(event)
+
+    def add(self, event: DialogueEvent) -> None:
+        """Take in the next event."""
+        about = self.roster.index.get(event.person_id)
+        texts = self.roster.split(event.first_name, event.last_name)
+        if about is not None and event.kind in ("confirmed", "rejected") and not any(texts):
+            texts = self.roster.people[about].first_name, self.roster.people[about].last_name
+        names = {part: name for part in PARTS if (name := Name.of(texts[part])).key}
+        mentioned = [part for part in PARTS if texts[part]]
+        if event.kind == "unknown_word":
+            self.unknown_word = True
+            for part in mentioned:
+                self.tried[part] = min(self.tried[part] + 1, InputMode.SPELLED)
+        elif event.kind == "rejected":
+            self._reject(names, about)
+        elif names:
+            self._hear(names, InputMode[event.kind.upper()], event.confidence or 1.0, about)
+        elif event.kind != "confirmed":
+            for part in mentioned:
+                self.tried[part] = InputMode.SPELLED
+
+    def bearers(self, grades: dict[int, Indices]) -> Indices:
+        """Find the people whom a name fits best, if it at least sounds right."""
+        fits = [found[self.roster.parts[part].rows] for part, found in grades.items()]
+        fit = np.minimum(fits[0], fits[-1])
+        return np.flatnonzero(fit >= max(fit.max(initial=0), Match.ALIKE))
+
+    def fits(self, person: int, part: int) -> bool:
+        """Whether a name was heard that is close to this part of the person's."""
+        row = self.roster.parts[part].rows[person]
+        return any(heard.grades[row] >= Match.CLOSE for heard in self.heard[part])
+
+    def _grades(self, part: int, name: Name) -> Indices:
+        earlier = (heard.grades for heard in self.heard[part] if heard.name == name)
+        grades = next(earlier, None)
+        return self.roster.parts[part].match(name) if grades is None else grades
+
+    def _hear(
+        self, names: dict[int, Name], way: InputMode, confidence: float, about: int | None
+    ) -> None:
+        for part, name in names.items():
+            self._fill(part, Heard(name, way, confidence, self._grades(part, name)))
+            self.tried[part] = max(self.tried[part], min(way, InputMode.SPELLED))
+        if way is InputMode.SPOKEN:
+            # A recogniser repeats its errors, so saying a rejected name again does not restore it.
+            return
+        owners = self._owners(way) if about is None else np.array([about])
+        self.rejected[owners] = False
+        if way is InputMode.CONFIRMED:
+            self.confirmed[:] = False
+            self.confirmed[owners] = True
+            self.confirmation_confidence = confidence
+
+    def _fill(self, part: int, new: Heard) -> None:
+        """Add a name. The same name twice is one witness, and a confirmation ends the last one."""
+        kept = []
+        for old in self.heard[part]:
+            if old.name.match(new.name) is Match.SAME:
+                new = max(new, old, key=lambda heard: (heard.way, heard.confidence))
+            elif not old.way is new.way is InputMode.CONFIRMED:
+                kept.append(old)
+        kept = sorted(kept, key=lambda heard: heard.way)[1 - _NAMES_KEPT :]
+        self.heard[part][:] = [*kept, new] if self.variant.calibrated else [new]
+
+    def _owners(self, way: InputMode) -> Indices:
+        """Find the people whose whole name has been given in `way`, or a more reliable one."""
+        grades = {
+            part: heard.grades for part in PARTS for heard in self.heard[part] if heard.way >= way
+        }
+        owners = self.bearers(grades) if FIRST in grades else np.array([], dtype=np.intp)
+        last = self.roster.parts[LAST]
+        if LAST in grades or last.missing[last.rows[owners]].all():
+            return owners
+        return owners[:0]
+
+    def _reject(self, names: dict[int, Name], about: int | None) -> None:
+        grades = {part: self._grades(part, name) for part, name in names.items()}
+        bearers = self.bearers(grades) if grades else np.array([], dtype=np.intp)
+        whom = bearers if about is None else np.array([about])
+        self.rejected[whom] = self.variant.blacklist
+        self.confirmed[whom] = False
+        # Being told "not that Jane Miller" leaves the name standing for the other.
+        if self.variant.reset and len(bearers) <= len(whom):
+            self._reset(names)
+
+    def _reset(self, names: dict[int, Name]) -> None:
+        """Forget a rejected name, if all of it was heard: its less reliable part, or both."""
+        echoes = {
+            part: [heard for heard in self.heard[part] if heard.name.match(name) >= Match.ALIKE]
+            for part, name in names.items()
+        }
+        if not echoes or not all(echoes.values()):
+            return
+        ways = {part: max(heard.way for heard in found) for part, found in echoes.items()}
+        for part, found in echoes.items():
+            if ways[part] == min(ways.values()):
+                self.heard[part][:] = [heard for heard in self.heard[part] if heard not in found]

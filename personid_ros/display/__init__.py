@@ -1,1 +1,0 @@
-"""Draws what the graph believes on a camera frame. It needs no ROS."""

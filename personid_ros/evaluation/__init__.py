@@ -1,0 +1,1 @@
+"""Measures the product on simulated or labelled recordings, and fits its coefficients."""

@@ -1,0 +1,138 @@
+"""Fits one back end's layers from the bottom up, each confidence on a set of its own."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import cast
+
+import numpy as np
+
+from personid_ros.core.parameter import Options
+from personid_ros.core.progress import Progress, quietly
+from personid_ros.evaluation import trials
+from personid_ros.evaluation.fitting.nuisance import fit_nuisance
+from personid_ros.evaluation.fitting.regression import Row, fit_confidence, fit_evidence
+from personid_ros.evaluation.fitting.same_speaker import fit_same_speaker
+from personid_ros.evaluation.fitting.training_sets import TrainingSets, is_visitor
+from personid_ros.fusion.options import MultimodalOptions
+from personid_ros.graph import wiring
+from personid_ros.scoring.calibration import (
+    LIPS_OR_MOVING,
+    LIPS_OR_STILL,
+    SAME_SPEAKER,
+    Fit,
+    load_calibration,
+)
+from personid_ros.scoring.knn import without_nuisance
+from personid_ros.scoring.layer import score_features
+from personid_ros.scoring.methods import LAYERS, METHODS, PAPER_WINDOW
+from personid_ros.values import LIST_LENGTH, NBest
+
+# By set: its layers, and the last stage that must run to reach them.
+SETS = {
+    2: (LAYERS[:2], wiring.VOICE_ID),
+    3: (LAYERS[2:4], wiring.VOICE_SEQUENCE),
+    4: (LAYERS[4:], wiring.MULTIMODAL_FUSION),
+}
+_FACE = ("Score", "High", "Faint", "Doubt", "Dist", "Blur", "Nuisance")
+_VOICE = ("Score", "High", "Short", "Noise")
+_EVIDENCE_TERMS = dict(zip(LAYERS, (_FACE, _VOICE, _FACE, _VOICE), strict=False))
+# A longer store would list only its likeliest strangers.
+_EVIDENCE_STORES = (LIST_LENGTH,) * 6
+_CONFIDENCE_STORES = (1, 1, 2, 2, 5, 5, 25, 25)
+# A few dozen people hold too few of the look-alikes that block DCT confuses.
+_CLASSIC_FACE_TRUST = 0.8
+
+
+def with_method(options: Mapping[str, Options], method: str) -> dict[str, Options]:
+    """The same options under another method. All but the default use the paper's window."""
+    changes = {"method": method} | ({} if method == "default" else {"window": PAPER_WINDOW})
+    return {
+        node: replace(one, **{name: x for name, x in changes.items() if hasattr(one, name)})
+        for node, one in options.items()
+    }
+
+
+class Fitter:
+    """Builds up a `Fit`, running the real stages with what has been fitted so far."""
+
+    def __init__(
+        self, sets: TrainingSets, options: Mapping[str, Options], progress: Progress = quietly
+    ) -> None:
+        """Start with nothing fitted but the lips, which stills cannot teach."""
+        fusion = cast("MultimodalOptions", options[wiring.MULTIMODAL_FUSION.name])
+        known = load_calibration(fusion.calibration)[sets.cache.tracker.encoder.backend]
+        lips = {name: known.evidence[name] for name in (LIPS_OR_STILL, LIPS_OR_MOVING)}
+        self.fit = Fit(evidence=lips)
+        self._sets, self._options, self._progress = sets, options, progress
+
+    def run(self, methods: Sequence[str] = tuple(METHODS)) -> Fit:
+        """Fit the nuisance directions, the evidence, and each method's confidences."""
+        self.fit.nuisance = fit_nuisance(self._sets)
+        clean = partial(without_nuisance, np.array(self.fit.nuisance["voice"], np.float32))
+        self.fit.evidence[SAME_SPEAKER] = fit_same_speaker(self._sets, clean)
+        if "default" in methods:
+            self._fit_evidence()
+        for number, (layers, _) in SETS.items():
+            for method in methods:
+                fitted = self.fit.confidence.setdefault(method, {})
+                for layer, rows in self.rows(number, layers, method).items():
+                    fitted[layer] = fit_confidence(rows, METHODS[method].features[layer])
+        return self.fit
+
+    def rows(self, number: int, layers: Sequence[str], method: str) -> dict[str, list[Row]]:
+        """Each list's features in a set, and whether its first hypothesis is right."""
+        return {
+            layer: [(one.quality, is_visitor(one.hypotheses[0].person_id)) for one in lists]
+            for layer, lists in self._lists(number, layers, method, _CONFIDENCE_STORES).items()
+        }
+
+    def _fit_evidence(self) -> None:
+        # Evidence reads raw scores, which no fit changes, so it can learn from every set.
+        pairs: dict[str, list[Row]] = {layer: [] for layer in _EVIDENCE_TERMS}
+        for number in SETS:
+            for layer, lists in self._lists(
+                number, list(pairs), "default", _EVIDENCE_STORES
+            ).items():
+                pairs[layer] += _pairs(lists)
+        classic = self._sets.cache.tracker.encoder.backend == "classic"
+        for layer, terms in _EVIDENCE_TERMS.items():
+            self.fit.evidence[layer] = _evidence(pairs[layer], layer, terms, classic=classic)
+
+    def _lists(
+        self, number: int, layers: Sequence[str], method: str, sizes: Sequence[int]
+    ) -> dict[str, list[NBest]]:
+        sets, options = self._sets, with_method(self._options, method)
+        calibration = dict.fromkeys(("neural", "classic"), self.fit)
+        last = next(stage for names, stage in SETS.values() if layers[-1] in names)
+        found: dict[str, list[NBest]] = {layer: [] for layer in layers}
+        for index in self._progress(range(sets.size), f"Set {number}, {method}"):
+            for trial in sets.trials(number, index, sizes):
+                published = trials.run(trial, sets.cache, options, calibration, last)
+                lists = {
+                    (topic.name, value.hypotheses): cast("NBest", value)
+                    for _, (topic, value) in published
+                    if topic.name in found and value.hypotheses
+                }  # by content, so that a repeat counts once
+                for (layer, _), nbest in lists.items():
+                    found[layer].append(nbest)
+        return found
+
+
+def _evidence(
+    pairs: Sequence[Row], layer: str, terms: Sequence[str], *, classic: bool
+) -> dict[str, float]:
+    fitted = fit_evidence(pairs, terms)
+    # A better score must never count less, and classic strangers' scores thin out slowly.
+    if classic or min(fitted["Score"], fitted["High"]) < 0:
+        fitted = fit_evidence(pairs, [term for term in terms if term != "High"])
+    trust = _CLASSIC_FACE_TRUST if classic and layer.startswith("face") else 1.0
+    return {term: round(trust * weight, 3) for term, weight in fitted.items()}
+
+
+def _pairs(lists: Sequence[NBest]) -> list[Row]:
+    return [
+        ({**nbest.quality, **score_features(one.score)}, is_visitor(one.person_id))
+        for nbest in lists
+        for one in nbest.hypotheses
+    ]

@@ -1,0 +1,1 @@
+"""What the nodes share: their process, lifecycle, parameters, models and diagnostics."""

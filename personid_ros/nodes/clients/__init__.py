@@ -1,0 +1,1 @@
+"""Connections to the running graph, for commands that are not nodes themselves."""

@@ -1,0 +1,1 @@
+"""How values travel between nodes: messages, topics, services and network settings."""

@@ -1,0 +1,58 @@
+"""Each topic's message type and quality of service, and the names of the services."""
+
+from importlib import import_module
+from typing import Any
+
+from personid import msg, srv
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_msgs.msg import Bool
+
+from personid_ros import topics
+from personid_ros.errors import InputError
+from personid_ros.nodes.transport.convert import message_type
+from personid_ros.topics import Topic
+
+ENROLL = "enroll"
+GET_GALLERY = "get_gallery"
+SERVICES = {
+    "list_people": srv.ListPeople,
+    "rename_person": srv.RenamePerson,
+    "merge_people": srv.MergePeople,
+    "forget_person": srv.ForgetPerson,
+    "undo_learning": srv.UndoLearning,
+    GET_GALLERY: srv.GetGallery,
+}
+
+# Speech must outlast any pause of its reader: this is ten seconds of 10 ms chunks.
+_DEPTHS: dict[Topic[Any], int] = {topics.IMAGE: 10, topics.DEBUG_IMAGE: 1, topics.AUDIO: 1000}
+_DEPTH = 100
+
+
+def type_of(topic: Topic[Any]) -> Any:
+    """Return the message class that this package publishes, or expects, on `topic`."""
+    if topic in (topics.IMAGE, topics.DEBUG_IMAGE):
+        from sensor_msgs.msg import Image
+
+        return Image
+    special: dict[Topic[Any], Any] = {
+        topics.AUDIO: msg.Audio,
+        topics.ROBOT_SPEAKING: Bool,
+        topics.GALLERY: msg.GalleryRevision,
+    }
+    return special.get(topic) or message_type(topic.kind)
+
+
+def qos_of(topic: Topic[Any]) -> Any:
+    """Return the reliable profile of `topic`."""
+    if topic.latched:
+        return QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    return QoSProfile(depth=_DEPTHS.get(topic, _DEPTH))
+
+
+def message_class(kind: str) -> Any:
+    """Return the class of a type such as `sensor_msgs/msg/Image`, or raise `InputError`."""
+    package, _, name = kind.split("/")
+    try:
+        return getattr(import_module(f"{package}.msg"), name)
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"{kind} is not installed here: source its workspace first") from error

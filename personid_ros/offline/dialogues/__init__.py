@@ -1,5 +1,0 @@
-"""Scores the user model on simulated dialogues, with name errors from a real recogniser."""
-
-from personid_ros.offline.dialogues.tables import evaluate
-
-__all__ = ["evaluate"]

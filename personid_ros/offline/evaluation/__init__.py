@@ -1,1 +1,0 @@
-"""Scores every layer on staged visits or labelled bags."""

@@ -1,0 +1,108 @@
+"""Whether the samples that a user brings are of one person, and whether that person is known."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from personid_ros.core.encoder import Encoder, means_by_owner, unit
+from personid_ros.people.extraction import ExtractedSample
+from personid_ros.values import Floats, Gallery
+
+
+class Thresholds(NamedTuple):
+    """Cosines to the mean of a person's samples. Between `apart` and `same` is doubt."""
+
+    hard_apart: float  # Below this, even a hard sample is someone else's.
+    apart: float  # Below this, a good sample is someone else's.
+    same: float  # Above this, the mean of other samples is of the same person.
+    certain: float  # Above this, it is so even if the user's folders say otherwise.
+
+
+# `make bench ARGS=enrollment` counts the errors that these make.
+_LIMITS = {
+    ("neural", "face"): Thresholds(0.3, 0.46, 0.66, 0.85),
+    ("neural", "voice"): Thresholds(0.1, 0.32, 0.62, 0.9),
+    # Block DCT puts a person's own photos as far apart as a stranger's, so it rules nobody out.
+    ("classic", "face"): Thresholds(-1.0, -1.0, 0.79, 0.9),
+    ("classic", "voice"): Thresholds(-0.05, 0.13, 0.53, 0.85),
+}
+_HARD, _GOOD = 0.3, 0.7
+# A sample is less like one other of the same person than like the mean of several.
+_LONE_ALLOWANCE = 0.15
+_MOST_SEEDS = 200
+_ROUNDS = 3
+
+
+def thresholds_of(encoder: Encoder) -> Thresholds:
+    """Return the limits for this encoder's vectors."""
+    return _LIMITS[encoder.backend, encoder.modality]
+
+
+def mean_of(extracts: Sequence[ExtractedSample]) -> Floats:
+    """Return the unit mean of these samples' templates."""
+    return unit(np.sum([extract.sample.vector for extract in extracts], axis=0))
+
+
+def votes(extracts: Sequence[ExtractedSample]) -> NDArray[np.float64]:
+    """Share one vote among the samples of each file, so that a long file outvotes no other."""
+    _, files = np.unique([str(extract.path) for extract in extracts], return_inverse=True)
+    weights = np.array([max(extract.quality_score, _HARD) for extract in extracts])
+    return np.asarray(weights / np.bincount(files, weights)[files], np.float64)
+
+
+def largest_group(
+    extracts: Sequence[ExtractedSample], weights: NDArray[np.float64], thresholds: Thresholds
+) -> NDArray[np.bool_]:
+    """Mark the samples that are of the person with the most weight."""
+    vectors = np.stack([extract.sample.vector for extract in extracts])
+    qualities = np.array([extract.quality_score for extract in extracts])
+    apart = np.interp(qualities, (_HARD, _GOOD), (thresholds.hard_apart, thresholds.apart))
+    seeds = np.flatnonzero(weights)
+    seeds = seeds[:: -(-len(seeds) // _MOST_SEEDS)]
+    support = np.maximum(vectors[seeds] @ vectors.T - thresholds.apart, 0) @ weights
+    seed = seeds[support.argmax()]
+    # Only the sure ones shape the mean: a doubtful one would draw a second person in after it.
+    sure = (thresholds.apart + thresholds.same) / 2
+    core = vectors @ vectors[seed] >= sure
+    for _ in range(_ROUNDS):
+        core = (core & (weights > 0)) | (np.arange(len(extracts)) == seed)
+        # Each is compared with the others alone, or a stranger would vouch for themselves.
+        similarity = np.sum(unit(vectors[core].sum(axis=0) - vectors * core[:, None]) * vectors, 1)
+        allowance = 1 - _LONE_ALLOWANCE / np.maximum(core.sum() - core, 1)
+        group = core | (similarity >= allowance * np.minimum(apart, np.median(apart[core])))
+        core = similarity >= sure
+    return np.asarray(group & (weights > 0))
+
+
+class Means:
+    """The mean template of each enrolled person, for one encoder."""
+
+    def __init__(self, gallery: Gallery, key: str) -> None:
+        """Start with the people of `gallery`."""
+        templates = gallery.templates[key]
+        owners, _, self._means = means_by_owner(templates.owners, templates.vectors)
+        self._ids = [gallery.people[owner].person_id for owner in owners]
+        self._rows = {person_id: row for row, person_id in enumerate(self._ids)}
+
+    def put(self, person_id: str, templates: Floats) -> None:
+        """Note a person's templates, in place of any earlier ones."""
+        if (row := self._rows.setdefault(person_id, len(self._ids))) == len(self._ids):
+            self._ids.append(person_id)
+        if row == len(self._means):
+            self._means = np.resize(self._means, (2 * row + 1, templates.shape[1]))
+        self._means[row] = unit(templates.sum(axis=0))
+
+    def similarity(self, person_id: str, mean: Floats) -> float | None:
+        """Return the cosine to one person, if they have templates."""
+        row = self._rows.get(person_id)
+        return None if row is None else float(self._means[row] @ mean)
+
+    def above(self, limit: float, mean: Floats) -> list[str]:
+        """Return those whose cosine reaches `limit`, the likest first."""
+        if not self._ids:
+            return []
+        cosines = self._means[: len(self._ids)] @ mean
+        rows = np.flatnonzero(cosines >= limit)
+        return [self._ids[row] for row in rows[np.argsort(-cosines[rows])]]
