@@ -1,4 +1,4 @@
-# Every face that is present. A track ends by being left out.
+# Every face that is present. A track has ended when it is no longer listed.
 
 std_msgs/Header header
 FaceTrack[] faces

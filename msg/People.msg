@@ -1,4 +1,4 @@
-# The belief about everyone who is present.
+# The identity of everyone who is present.
 
 std_msgs/Header header
 UserId[] people

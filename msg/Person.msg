@@ -3,6 +3,6 @@
 string person_id  # Opaque; it never contains the name.
 string first_name
 string last_name
-bool typed  # False for a name that was learned by ear.
+bool typed  # False if the name came from speech recognition.
 bool has_face
 bool has_voice

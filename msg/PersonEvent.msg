@@ -8,5 +8,5 @@ string MERGED=merged
 
 std_msgs/Header header
 string kind
-UserId person  # For `merged`, the record that stays.
+UserId person  # For `merged`, the record that remains.
 string former_id  # For `forgotten` and `merged`: the `person_id` that no longer exists.

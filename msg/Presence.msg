@@ -1,9 +1,9 @@
 # Someone who is present.
 
-string track  # Their face's track if they have one, else their voice's.
+string track  # `face_track` if they have one, otherwise `voice_track`.
 string face_track
 string voice_track
-Box box  # Their face.
+Box box  # The bounding box of their face.
 bool visible
 bool speaking
 float64 voice_certainty  # The probability that `voice_track` is theirs.

@@ -2,4 +2,4 @@
 
 std_msgs/Header header
 Presence[] people
-string user  # The track of the one whom the robot is talking to.
+string user  # The track of the person whom the robot is talking to.

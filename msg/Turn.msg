@@ -1,8 +1,8 @@
-# Speech from `start` to the stamp.
+# A segment of speech, from `start` to the header's stamp.
 
 std_msgs/Header header
 float64 start  # In seconds, on the stamp's clock.
-string track  # The speaker's; empty while the turn is too short to tell.
+string track  # The voice track. It is empty while the turn is too short to embed.
 bool finished
-float64[] loudness  # At even steps from start to end.
-QualityEntry[] same_speaker  # For each earlier voice track, the log odds that it has this speaker.
+float64[] loudness  # Sampled at equal intervals from start to end.
+QualityEntry[] same_speaker  # For each earlier voice track, the log odds of the same speaker.

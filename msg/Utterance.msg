@@ -2,7 +2,7 @@
 
 std_msgs/Header header  # Stamped with the end of the speech.
 float64 start  # In seconds, on the stamp's clock.
-string id  # The same when it is revised.
-UserId speaker  # The likeliest source. It is `known` only when it is safe to answer them by name.
+string id  # Stays the same when the utterance is revised.
+UserId speaker  # The most likely speaker. It is `known` only if it is safe to reply by name.
 float64 certainty  # The probability that they said it.
-string text  # Empty until a `said` event has brought it.
+string text  # Empty until a `said` event provides it.

@@ -36,24 +36,24 @@ AUDIO = Topic("audio", values.Sound, "Microphone audio.")
 ROBOT_SPEAKING = Topic("robot_speaking", values.RobotSpeech, "True while the robot talks.")
 DIALOGUE = Topic("dialogue", values.DialogueEvent, "Names, confirmations and rejections.")
 
-FACE_SINGLE = Topic("face/single", values.NBest, "Who one view of a face looks like.")
-FACE_SEQUENCE = Topic("face/sequence", values.NBest, "Who a face track looks like.")
+FACE_SINGLE = Topic("face/single", values.NBest, "The best matches for one face image.")
+FACE_SEQUENCE = Topic("face/sequence", values.NBest, "The best matches for a face track.")
 FACE_TRACKS = Topic("face/tracks", values.FaceTracks, "Each face's box and mouth motion.")
-VOICE_SINGLE = Topic("voice/single", values.NBest, "Who one turn alone sounds like.")
-VOICE_TURN = Topic("voice/turn", values.NBest, "Who a speaker's concatenated turns sound like.")
-VOICE_SEQUENCE = Topic("voice/sequence", values.NBest, "Who a voice track sounds like.")
-VOICE_TRACKS = Topic("voice/tracks", values.Turn, "Each turn's span and speaker.")
+VOICE_SINGLE = Topic("voice/single", values.NBest, "The best matches for one speech segment.")
+VOICE_TURN = Topic("voice/turn", values.NBest, "The best matches for a speaker's recent speech.")
+VOICE_SEQUENCE = Topic("voice/sequence", values.NBest, "The best matches for a voice track.")
+VOICE_TRACKS = Topic("voice/tracks", values.Turn, "Each turn's start, end and voice track.")
 MULTIMODAL = Topic("multimodal", values.NBest, "Face and voice fused, for each person present.")
 SCENE = Topic("scene", values.Scene, "Who is present, and which of them is the user.")
 SOURCES = Topic("sources", values.Attribution, "Which track each turn of speech came from.")
 
 USER = Topic("user", values.UserId, "Who the robot is talking to.", latched=True)
-PEOPLE = Topic("people", values.People, "The belief about everyone present.", latched=True)
+PEOPLE = Topic("people", values.People, "The identity of everyone present.", latched=True)
 UTTERANCES = Topic("utterances", values.Utterance, "Who said each turn of speech.")
 ADDRESSED = Topic(
     "dialogue/addressed",
     values.DialogueEvent,
-    "What a track surely said of their name; no track retracts it.",
+    "Dialogue events with their speaker's track. An empty track withdraws an earlier event.",
 )
 EVENTS = Topic("events", values.PersonEvent, "Arrivals, identifications and departures.")
 DEBUG_IMAGE = Topic("debug_image", values.Frame, "The frames with boxes and names drawn in.")

@@ -27,11 +27,14 @@ def reference() -> str:
 
 def _blocks() -> Iterator[str]:
     yield "# Reference"
-    yield "`scripts/reference.py` writes this page from the declarations in the code."
+    yield (
+        "`scripts/reference.py` generates this page from the declarations in the code. "
+        "The [glossary](glossary.md) explains the terms."
+    )
     yield "## Launch arguments"
     yield (
         "`ros2 launch personid bringup.launch.py` and `personid bringup` take these as "
-        "`NAME:=VALUE`. An argument beats the parameter file."
+        "`NAME:=VALUE`. An argument takes precedence over the parameter file."
     )
     yield _options("Argument", LaunchArguments)
     yield "## Topics"
@@ -43,7 +46,7 @@ def _blocks() -> Iterator[str]:
     every = [each for each in vars(topics).values() if isinstance(each, topics.Topic)]
     yield _table(("Topic", "Type", "From", "To", "Meaning"), map(_topic, every))
     yield "## Services and the action"
-    yield "`people` offers these, under `/personid`."
+    yield "The `people` node offers these under `/personid`."
     offered = {ENROLL: "Enroll"} | {name: kind.__name__ for name, kind in SERVICES.items()}
     rows = ((f"`{name}`", _link(kind), _definition(kind)[0]) for name, kind in offered.items())
     yield _table(("Name", "Type", "Does"), rows)

@@ -12,24 +12,37 @@ class FaceOptions(LayerOptions, RuntimeOptions):
     """Parameters of `face_id`."""
 
     face_backend: str = parameter(
-        "auto", "`auto` is `neural` where its models can be had, else `classic`.", choices=BACKENDS
+        "auto",
+        "The face back end. `auto` uses `neural` if its models are available, else `classic`.",
+        choices=BACKENDS,
     )
     rotation: str = parameter(
         "auto",
-        "Degrees clockwise that turn the camera's picture upright; `auto` goes by the faces.",
+        "The clockwise angle, in degrees, that makes the camera's picture upright. `auto` "
+        "detects it from the faces.",
         choices=("auto", "0", "90", "180", "270"),
     )
     max_rate: float = parameter(
-        15.0, "Frames looked at each second; the rest are skipped.", within=(1.0, 240.0)
+        15.0,
+        "The most frames to process per second. A lower rate saves processor time, but gives "
+        "active speaker detection less lip motion to work with.",
+        within=(1.0, 240.0),
     )
     embed_interval: float = parameter(
-        1.5, "Seconds between embeddings of a face whose look has not changed.", within=(0.0, 10.0)
+        1.5,
+        "The longest time, in seconds, between two embeddings of a face that has not changed. "
+        "A shorter time collects samples faster, and costs more processor time.",
+        within=(0.0, 10.0),
     )
     face_timeout: float = parameter(
-        1.5, "Seconds out of sight after which a person has left.", within=(0.1, 60.0)
+        1.5,
+        "A face that is out of sight for this many seconds has left. A longer time bridges "
+        "longer occlusions, but reports departures later.",
+        within=(0.1, 60.0),
     )
     frozen_after: float = parameter(
         2.0,
-        "Seconds for which a moving picture may stay exactly the same; 0 is for ever.",
+        "The camera counts as frozen if a live picture stays exactly the same for this many "
+        "seconds. 0 turns the check off.",
         within=(0.0, 3600.0),
     )

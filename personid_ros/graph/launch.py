@@ -75,12 +75,13 @@ class LaunchArguments(Options):
         choices=NETWORKS,
     )
     params_file: str = parameter("", "The nodes' parameters, as ROS 2 YAML.")
-    namespace: str = parameter("", "Goes in front of `/personid`.")
+    namespace: str = parameter("", "A namespace to put before `/personid`.")
     use_sim_time: bool = parameter(default=False, description="Take the time from `/clock`.")
     nodes: str = parameter(
         "all",
-        "The nodes to run on this computer, with commas between: names, `perception` (the "
-        "sensors, the ID nodes and `debug_image`), `reasoning` (the rest) or `all`.",
+        "A comma-separated list of the nodes to run on this computer. It may also contain "
+        "`perception` (the sensors, `face_id`, `voice_id` and `debug_image`), `reasoning` (the "
+        "other nodes) or `all`.",
     )
     single_process: bool = parameter(
         default=False, description="Run the nodes in one process, which takes less memory."

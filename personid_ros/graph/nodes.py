@@ -30,10 +30,12 @@ class CameraOptions(SourceOptions):
     camera: str = parameter(
         DEFAULT_DEVICE, "A camera's number or device path, a video, a photo, or `none`."
     )
-    width: int = parameter(640, "The width in pixels to ask of a device.", within=(160, 4096))
-    height: int = parameter(480, "The height in pixels to ask of a device.", within=(120, 4096))
+    width: int = parameter(640, "The frame width to request, in pixels.", within=(160, 4096))
+    height: int = parameter(480, "The frame height to request, in pixels.", within=(120, 4096))
     rate: float = parameter(
-        15.0, "Frames a second to ask of a device, or to repeat a photo at.", within=(1.0, 120.0)
+        15.0,
+        "The frame rate to request from a device, or at which to repeat a photo.",
+        within=(1.0, 120.0),
     )
 
 
@@ -46,7 +48,7 @@ class MicrophoneOptions(SourceOptions):
     )
     channels: int = parameter(
         0,
-        "How many channels to open; 0 is all of a sound card's, or two of a sound server's.",
+        "How many channels to open. 0 opens all of a sound card's, or two on a sound server.",
         within=(0, MAX_CHANNELS),
     )
 
@@ -55,7 +57,9 @@ class MicrophoneOptions(SourceOptions):
 class PeopleOptions(Options):
     """Parameters of `people`."""
 
-    store: str = parameter("", "The SQLite file of known people; empty for the user's data folder.")
+    store: str = parameter(
+        "", "The SQLite file of enrolled people. If empty, it is in the user's data folder."
+    )
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,7 @@ MICROPHONE = NodeSpec(
 )
 PEOPLE = NodeSpec(
     "people",
-    "Owns the store, serves the gallery, and learns people.",
+    "Owns the store, sends the gallery to the other nodes, and enrols people.",
     "personid_ros.nodes.people:PeopleNode",
     PeopleOptions,
     tuple(LEARNER_INPUTS),
@@ -96,7 +100,7 @@ PEOPLE = NodeSpec(
 )
 DEBUG_IMAGE = NodeSpec(
     "debug_image",
-    "Draws the beliefs on the camera's frames, while someone subscribes.",
+    "Draws boxes and names on the camera's frames, while the topic has a subscriber.",
     "personid_ros.nodes.debug_image:DebugImageNode",
     Options,
     (topics.IMAGE, topics.PEOPLE, topics.USER, topics.UTTERANCES),

@@ -50,7 +50,7 @@ FACE_ID = StageSpec(
 )
 VOICE_ID = StageSpec(
     "voice_id",
-    "Finds turns, groups them by speaker, and ranks the enrolled people for each.",
+    "Detects speech (VAD), groups it by speaker (diarisation), and ranks the enrolled people.",
     "personid_ros.voice.stage:build",
     VoiceOptions,
     {topics.AUDIO: "on_sound", topics.ROBOT_SPEAKING: "on_robot_speech", **_SAMPLES},
@@ -58,7 +58,7 @@ VOICE_ID = StageSpec(
 )
 FACE_SEQUENCE = StageSpec(
     "face_sequence",
-    "Fuses each face track's lists over time.",
+    "Fuses the n-best lists of each face track over time.",
     "personid_ros.fusion.sequence:for_faces",
     FaceSequenceOptions,
     {topics.FACE_SINGLE: "on_list", **_RESET},
@@ -67,7 +67,7 @@ FACE_SEQUENCE = StageSpec(
 )
 VOICE_SEQUENCE = StageSpec(
     "voice_sequence",
-    "Fuses each voice track's lists over time.",
+    "Fuses the n-best lists of each voice track over time.",
     "personid_ros.fusion.sequence:for_voices",
     VoiceSequenceOptions,
     {topics.VOICE_TURN: "on_list", **_RESET},
@@ -93,7 +93,7 @@ MULTIMODAL_FUSION = StageSpec(
 )
 USER_MODEL = StageSpec(
     "user_model",
-    "Adds names, confirmations and rejections in a belief network.",
+    "Combines face and voice with names from the dialogue, and publishes the answer.",
     "personid_ros.belief.stage:UserModel",
     UserModelOptions,
     {

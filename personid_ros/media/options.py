@@ -18,12 +18,12 @@ class AudioOptions(Options):
 
     audio_format: str = parameter(
         "",
-        "For raw `AudioData` that no `audio_info` describes: the sample type, the rate and the "
-        "number of channels, such as `S16LE,16000,1`.",
+        "The sample type, rate and channel count of raw `AudioData`, such as `S16LE,16000,1`. "
+        "It is needed if the driver has no `audio_info` topic.",
     )
     audio_channel: int = parameter(
         AUTOMATIC,
-        "The channel to use, counted from 0; -1 follows the speech.",
+        "The audio channel to use, counted from 0. With -1, the channel with speech is chosen.",
         within=(AUTOMATIC, MAX_CHANNELS - 1),
     )
 

@@ -12,4 +12,4 @@ class RuntimeOptions(Options):
     """How onnxruntime runs the models."""
 
     provider: str = parameter("CPUExecutionProvider", "onnxruntime's execution provider.")
-    threads: int = parameter(1, "onnxruntime's threads for each model.", within=(1, 64))
+    threads: int = parameter(1, "How many threads onnxruntime uses for each model.", within=(1, 64))

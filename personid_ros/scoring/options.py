@@ -12,7 +12,10 @@ class LayerOptions(Options):
 
     method: str = parameter(
         "default",
-        "How lists are fused: `paper` is the fusion paper's way; `sum` and `diff0` are baselines.",
+        "How n-best lists are fused. `paper` is the fusion paper's method, and `sum` and `diff0` "
+        "are baselines for comparison.",
         choices=tuple(METHODS),
     )
-    calibration: str = parameter("", "A file from `personid calibrate`; empty for the shipped one.")
+    calibration: str = parameter(
+        "", "A file written by `personid calibrate`. If empty, the built-in coefficients are used."
+    )

@@ -13,9 +13,18 @@ class VoiceOptions(LayerOptions, RuntimeOptions, AudioOptions):
     """Parameters of `voice_id`."""
 
     voice_backend: str = parameter(
-        "auto", "`auto` is `neural` where its model can be had, else `classic`.", choices=BACKENDS
+        "auto",
+        "The voice back end. `auto` uses `neural` if its model is available, else `classic`.",
+        choices=BACKENDS,
     )
-    turn_gap: float = parameter(0.25, "Seconds of silence that end a turn.", within=(0.1, 2.0))
+    turn_gap: float = parameter(
+        0.25,
+        "A turn ends after this many seconds of silence. A longer gap splits fewer sentences, "
+        "but publishes each utterance later.",
+        within=(0.1, 2.0),
+    )
     concatenated_seconds: float = parameter(
-        12.0, "Seconds of a speaker's latest turns that are scored together.", within=(1.0, 120.0)
+        12.0,
+        "How many seconds of a speaker's latest speech are scored together.",
+        within=(1.0, 120.0),
     )
