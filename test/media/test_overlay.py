@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from personid_ros.display import lettering as module
 
+from personid_ros.media import text_rendering as module
 from personid_ros.media.overlay import draw_beliefs
 from personid_ros.media.text_rendering import lettering
 from personid_ros.values import Box, Candidate, Presence, UserId

@@ -52,10 +52,16 @@ def run(argv: list[str]) -> int:
     names = ExitStack()
     try:
         shared_memory.clear_dead()
+        factories = [resolve_name(spec.factory) for spec in specs]
+        # A node that is interrupted while it is made cannot be destroyed.
+        _on_signals(lambda number, _: signals.append(number))
         with _reaching(args.network, specs):
             rclpy.init(args=argv, signal_handler_options=SignalHandlerOptions.NO)
-            nodes.extend(resolve_name(spec.factory)(spec) for spec in specs)
+            nodes.extend(make(spec) for make, spec in zip(factories, specs, strict=True))
         shared_memory.make_private()
+        _on_signals(interrupt)
+        if signals:
+            return 0
         names = claim(node.get_fully_qualified_name() for node in nodes)
         _start(nodes, args.parameters, args.network)
         _settle_memory()
