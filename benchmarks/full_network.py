@@ -11,6 +11,7 @@ from personid_ros.belief.dialogue_evidence import DialogueEvidence
 from personid_ros.belief.likelihoods import Weights
 from personid_ros.belief.options import UserModelOptions
 from personid_ros.belief.roster import PARTS
+from personid_ros.papers.belief_network import Published, equation_1
 from personid_ros.values import Hypothesis, NBest
 
 
@@ -18,7 +19,7 @@ def full_posterior(evidence: DialogueEvidence, nbest: NBest, options: UserModelO
     """Return the probability of each person in the roster, and last that of `unknown`."""
     count = len(evidence.roster.people)
     everyone = np.arange(count)
-    stranger = network.stranger_prior(evidence, options)
+    stranger = evidence.variant.stranger_prior(count, options)
     prior = np.append(np.full(count, (1 - stranger) / count), stranger)
     borrowed = network.borrowed_share(evidence)
     whose_name = (1 - borrowed) * np.eye(count + 1)
@@ -36,7 +37,7 @@ def full_posterior(evidence: DialogueEvidence, nbest: NBest, options: UserModelO
             tables.append(_edge("Name", node, _names_table(evidence, part, shares)))
             for column, one in enumerate(heard):
                 grades = np.append([one.name.match(own) for own in index.names], outside[:, column])
-                observed.append((node, edges.name_likelihood(one, grades, evidence.variant)))
+                observed.append((node, evidence.variant.name_likelihood(one, grades)))
     states = {}
     for number, (parent, likelihood) in enumerate(observed):
         seen = likelihood / likelihood.max()
@@ -72,9 +73,9 @@ def _mmid(evidence: DialogueEvidence, nbest: NBest, options: UserModelOptions) -
         or Hypothesis("", 0.0, one.has_face * nbest.face_rest, one.has_voice * nbest.voice_rest)
         for one in evidence.roster.people
     ]
-    if not evidence.variant.calibrated:
+    if isinstance(evidence.variant, Published):
         unknown = 1 - nbest.confidence if options.open_set else 0.0
-        return edges.equation_1([*(one.score for one in everyone), unknown], nbest.confidence)
+        return equation_1([*(one.score for one in everyone), unknown], nbest.confidence)
     ratios = np.exp([one.face + one.voice for one in everyone])
     capped = np.minimum(ratios, edges.REJECTED_ODDS * len(everyone))
     return np.append(np.where(evidence.rejected, capped, ratios), 1.0)

@@ -3,21 +3,19 @@
 from bisect import insort
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from pkgutil import resolve_name
 
 from personid_ros.belief.dialogue_evidence import DialogueEvidence
 from personid_ros.belief.network import Network, Posterior
-from personid_ros.belief.options import UserModelOptions
+from personid_ros.belief.options import VARIANTS, UserModelOptions
 from personid_ros.belief.questions import next_action
 from personid_ros.belief.roster import Roster
-from personid_ros.belief.variants import VARIANTS
 from personid_ros.values import Candidate, DialogueEvent, NBest, UserId
 
 _NO_LIST = NBest(0.0, "")
 _EVENTS_KEPT = 200
 # A status lasts until the odds are this many times worse than those that it takes to gain it.
 _HYSTERESIS = 3.0
-# Face and voice together overrule any name once they speak this much against its owner.
-_DISAGREEMENT = -1.0
 
 
 class Prior:
@@ -30,7 +28,7 @@ class Prior:
 
     def dialogue(self, events: Iterable[DialogueEvent] = ()) -> DialogueEvidence:
         """What `events` say about these people."""
-        return DialogueEvidence(self.roster, VARIANTS[self.options.model], events)
+        return DialogueEvidence(self.roster, resolve_name(VARIANTS[self.options.model]), events)
 
 
 class Belief:
@@ -125,10 +123,8 @@ class Belief:
             sure = _reaches(posterior.unknown, options.unknown_threshold, already=was)
             return "unknown" if sure else "unsure"
         best = posterior.ranked[0]
-        if self._dialogue.variant.calibrated:
-            if self._dialogue.rejected[best.person] or best.face + best.voice < _DISAGREEMENT:
-                return "unsure"
-        elif best.probability == posterior.unknown:
+        lead, rejected = best.probability - posterior.unknown, self._dialogue.rejected[best.person]
+        if not self._dialogue.variant.may_name(lead, best.face + best.voice, rejected=rejected):
             return "unsure"
         was = self._user.person_id == prior.roster.people[best.person].person_id
         sure = _reaches(best.probability, options.known_threshold, already=was)

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from personid_ros.belief.names import Indices, Match, Name
 from personid_ros.belief.roster import FIRST, LAST, PARTS, Roster
-from personid_ros.belief.variants import Variant
 from personid_ros.values import DialogueEvent
 
-# The latest different names that count, for each part. It bounds the network's size.
-_NAMES_KEPT = 3
+if TYPE_CHECKING:
+    from personid_ros.belief.variants import Variant
 
 
 class InputMode(IntEnum):
@@ -113,8 +113,8 @@ class DialogueEvidence:
                 new = max(new, old, key=lambda heard: (heard.way, heard.confidence))
             elif not old.way is new.way is InputMode.CONFIRMED:
                 kept.append(old)
-        kept = sorted(kept, key=lambda heard: heard.way)[1 - _NAMES_KEPT :]
-        self.heard[part][:] = [*kept, new] if self.variant.calibrated else [new]
+        kept.sort(key=lambda heard: heard.way)
+        self.heard[part][:] = [*kept, new][-self.variant.names_kept :]
 
     def _owners(self, way: InputMode) -> Indices:
         """Find the people whose whole name has been given in `way`, or a more reliable one."""

@@ -3,20 +3,16 @@
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from personid_ros.belief.dialogue_evidence import Heard, InputMode
 from personid_ros.belief.names import Indices, Match
-from personid_ros.belief.variants import Variant
 
 Weights: TypeAlias = NDArray[np.float64]
 
-# The paper's factors.
-BLACKLIST = 0.1
-UNKNOWN_DETECTION = 100.0
-# The paper gives no values for these.
-OFFSET, SCALE = 0.5, 0.49
-NAME_CONFIDENCE = {InputMode.SPOKEN: 0.8, InputMode.SPELLED: 0.9, InputMode.CONFIRMED: 1.0}
+BLACKLIST = 0.1  # the paper's factor
+# Face and voice together overrule any name once they speak this much against its owner.
+DISAGREEMENT = -1.0
 
 # P(name|ID): how likely the stored name is to be the one that its owner gives.
 TYPED_TRUST, EAR_TRUST = 1.0, 0.8
@@ -42,19 +38,6 @@ BY_OWNER = {
     InputMode.SPELLED: np.array([1, 4, 16, 6, 90]) / 117,
     InputMode.CONFIRMED: np.array([0.02, 0.005, 0.015, 0.16, 0.80]),
 }
-
-
-def equation_1(score: ArrayLike, confidence: float) -> Weights:
-    """Weigh a hypothesis as the paper does: w = m + conf * a * (2 * score - 1)."""
-    return OFFSET + confidence * SCALE * (2 * np.asarray(score, dtype=np.float64) - 1)
-
-
-def name_likelihood(heard: Heard, grades: Indices, variant: Variant) -> Weights:
-    """P(heard | true name), up to a constant, for true names that match it by `grades`."""
-    if not variant.calibrated:
-        return equation_1(grades >= Match.ALIKE, NAME_CONFIDENCE[heard.way] * heard.confidence)
-    ratios: Weights = (BY_OWNER[heard.way] / BY_CHANCE) ** heard.confidence
-    return ratios[grades]
 
 
 def outside_names(heard: list[Heard]) -> tuple[Indices, Weights]:

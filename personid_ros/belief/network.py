@@ -54,9 +54,8 @@ class Network:
     def __init__(self, evidence: DialogueEvidence, options: UserModelOptions) -> None:
         """Group the people whom no evidence tells apart, and weigh the names for each group."""
         self._roster = roster = evidence.roster
-        self._calibrated = evidence.variant.calibrated
-        self._open_set = options.open_set
-        self._stranger_prior = stranger_prior(evidence, options)
+        self._variant, self._open_set = evidence.variant, options.open_set
+        self._stranger_prior = evidence.variant.stranger_prior(len(roster.people), options)
         parts = [_NamePart(evidence, part) for part in PARTS if evidence.heard[part]]
         traits = roster.modalities.copy()
         for bit, trait in enumerate((roster.typed, evidence.rejected, evidence.confirmed), 2):
@@ -91,13 +90,9 @@ class Network:
         voice = np.array([one.voice for one in listed.values()])
         face = np.concatenate([face, (self._modalities & 1) * nbest.face_rest])
         voice = np.concatenate([voice, (self._modalities >> 1) * nbest.voice_rest])
-        if self._calibrated:
-            caps = np.concatenate([self._caps[own_group], self._caps])
-            mmid = np.concatenate([np.exp((face + voice).clip(-_STRONGEST, caps)), [1.0]])
-        else:
-            scores = [*(one.score for one in listed.values()), *[0.0] * len(rest)]
-            scores.append(1 - nbest.confidence if self._open_set else 0.0)
-            mmid = edges.equation_1(np.clip(scores, 0, 1), nbest.confidence)
+        scores = np.append([one.score for one in listed.values()], np.zeros(len(rest)))
+        llrs = (face + voice).clip(-_STRONGEST, np.append(self._caps[own_group], self._caps))
+        mmid = self._variant.mmid(nbest, scores, llrs, open_set=self._open_set)
         names = np.concatenate([self._names[own_group], self._names, [1.0]])
         each = (1 - self._stranger_prior) / max(len(index), 1)
 
@@ -124,40 +119,23 @@ class Network:
         return [person for person in self._members[group] if person not in listed]
 
 
-def stranger_prior(evidence: DialogueEvidence, options: UserModelOptions) -> float:
-    """P(ID = unknown). The paper's is that of any one person, even in a closed set."""
-    enrolled = len(evidence.roster.people)
-    if enrolled and evidence.variant.calibrated:
-        return options.stranger_prior if options.open_set else 0.0
-    return 1 / (enrolled + 1)
-
-
 def borrowed_share(evidence: DialogueEvidence) -> float:
     """P(Name is drawn from the store, not the user's own). A confirmation lowers it."""
-    if not evidence.variant.calibrated:
-        return 0.0
-    return edges.BORROWED_IF_CONFIRMED if evidence.confirmed.any() else edges.BORROWED
+    return evidence.variant.borrowed[bool(evidence.confirmed.any())]
 
 
 def name_verdicts(evidence: DialogueEvidence, people: Indices) -> Weights:
     """P(confirmation, unknown word | Name), for the names of `people` and for a new name."""
     weights = np.full(len(people), edges.UNKNOWN_WORD if evidence.unknown_word else 1.0)
-    if evidence.variant.calibrated:
-        strength = edges.CONFIRMATION**evidence.confirmation_confidence
-        weights[evidence.confirmed[people]] *= strength
+    strength = evidence.variant.confirmation**evidence.confirmation_confidence
+    weights[evidence.confirmed[people]] *= strength
     return np.append(weights, 1.0)
 
 
 def id_verdicts(evidence: DialogueEvidence, people: Indices) -> Weights:
     """P(blacklist, unknown detection | ID), for `people` and for a stranger."""
-    detected = evidence.variant.unknown_detection and _is_unknown_pair(evidence)
     blacklist = np.where(evidence.rejected[people], edges.BLACKLIST, 1.0)
-    return np.append(blacklist, edges.UNKNOWN_DETECTION if detected else 1.0)
-
-
-def _is_unknown_pair(evidence: DialogueEvidence) -> bool:
-    grades = {part: heard.grades for part in PARTS for heard in evidence.heard[part]}
-    return len(grades) == len(PARTS) and not len(evidence.bearers(grades))
+    return np.append(blacklist, evidence.variant.unknown_detection(evidence))
 
 
 class _NamePart:
@@ -180,7 +158,7 @@ class _NamePart:
         self._evidence = np.ones(len(self._population))
         for column, one in enumerate(heard):
             grades = np.append(one.grades[examples], outside[:, column])
-            self._evidence *= edges.name_likelihood(one, grades, evidence.variant)
+            self._evidence *= evidence.variant.name_likelihood(one, grades)
 
     def message(self, members: Indices) -> DiscreteFactor:
         """P(the names heard | Name), for the names of `members` and a new name."""

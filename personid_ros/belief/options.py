@@ -3,8 +3,12 @@
 from dataclasses import dataclass
 
 from personid_ros.belief.sentences import languages
-from personid_ros.belief.variants import VARIANTS
 from personid_ros.core.parameter import Options, parameter
+
+VARIANTS = {"default": "personid_ros.belief.variants:DEFAULT"} | {
+    f"bayes-{name}": f"personid_ros.papers.belief_network:BAYES_{name.upper()}"
+    for name in ("p", "bnr", "blu", "bl")
+}
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from personid_ros.face.tracker import Observation, Tracker
 from personid_ros.face.view import View
 from personid_ros.scoring.calibration import Calibration, load_calibration
 from personid_ros.scoring.knn import Matcher
-from personid_ros.scoring.layer import Layer
+from personid_ros.scoring.methods import layer_for
 from personid_ros.topics import Message
 from personid_ros.values import (
     TRACK_MEMORY,
@@ -44,7 +44,7 @@ class FaceId:
         """Start with nobody enrolled."""
         self.encoder = tracker.encoder
         self._tracker = tracker
-        layer = Layer(topics.FACE_SINGLE.name, options.method, calibration)
+        layer = layer_for(topics.FACE_SINGLE.name, options.method, calibration)
         self._matcher = Matcher(self.encoder, layer, calibration, neighbours=_NEIGHBOURS)
         self._albums: dict[str, _Album] = {}
         self._anyone = False

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 from personid_ros import topics
 from personid_ros.fusion.attention import Attention
@@ -13,7 +14,7 @@ from personid_ros.fusion.person_lists import PersonList
 from personid_ros.fusion.scene_state import SceneState, Speech
 from personid_ros.fusion.voice_expiry import spent_voices
 from personid_ros.scoring.calibration import Calibration, Fit, load_calibration
-from personid_ros.scoring.layer import Layer
+from personid_ros.scoring.methods import layer_for
 from personid_ros.scoring.open_set import Population
 from personid_ros.topics import Message
 from personid_ros.values import (
@@ -43,9 +44,9 @@ class MultimodalFusion:
 
     def __init__(self, options: MultimodalOptions, calibration: Calibration) -> None:
         """Start with nobody present or enrolled."""
-        self._layer = Layer("multimodal", options.method, calibration)
+        self._new_layer = partial(layer_for, "multimodal", options.method, calibration)
         self._calibration, self._timeout = calibration, options.voice_timeout
-        if not self._layer.method.absolute:  # the paper takes a voice for the face's, with no lips
+        if not self._new_layer().reads_lips:
             self._calibration = {backend: Fit() for backend in calibration}
         self.av_offset = AvOffset(options.av_offset)
         self._population, self._robot_speaking = Population(), False
@@ -145,7 +146,7 @@ class MultimodalFusion:
     def _fuse(self, now: float) -> list[NBest]:
         people, list_of = self._inference.people(), self._state.list_of
         self._lists = {
-            one.track: self._lists.get(one.track) or PersonList(self._layer, one.track)
+            one.track: self._lists.get(one.track) or PersonList(self._new_layer(), one.track)
             for one in people
         }
         fused = (

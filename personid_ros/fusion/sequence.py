@@ -1,13 +1,12 @@
 """Fuses one track's lists over a window that grows, then slides, and ends with the track."""
 
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from personid_ros import topics
 from personid_ros.fusion.options import FaceSequenceOptions, VoiceSequenceOptions
-from personid_ros.scoring import formulas
 from personid_ros.scoring.calibration import Calibration, load_calibration
-from personid_ros.scoring.layer import Layer
+from personid_ros.scoring.methods import layer_for
 from personid_ros.scoring.open_set import evidence
 from personid_ros.topics import Message, Topic
 from personid_ros.values import NBest, Reset
@@ -34,7 +33,7 @@ class SequenceFusion:
     ) -> None:
         """Publish on `output`, whose name is also the layer's."""
         self._output, self._length = output, options.window
-        self._layer = Layer(output.name, options.method, calibration)
+        self._layer = layer_for(output.name, options.method, calibration)
         self._windows: dict[str, _Window] = {}
 
     def on_list(self, nbest: NBest) -> list[Message]:
@@ -47,8 +46,7 @@ class SequenceFusion:
             window.heard = max(window.heard, nbest.stamp)
             if window.fused and _contradicted(window.fused, list(window.lists)[-2:]):
                 window.lists = deque(list(window.lists)[-2:], self._length)
-            if self._layer.method.absolute or len(window.lists) >= min(2, self._length):
-                window.fused = self._fuse(window.lists)
+            window.fused = self._layer.over_time(window.lists)
         return [self._output(window.fused)] if window.fused else []
 
     def tick(self, now: float) -> list[Message]:
@@ -61,21 +59,6 @@ class SequenceFusion:
         for track in reset.tracks or list(self._windows):
             self._windows.pop(track, None)
         return []
-
-    def _fuse(self, lists: deque[NBest]) -> NBest:
-        weights = [self._layer.method.weight(nbest) + 1e-9 for nbest in lists]
-        total = sum(weights)
-        shares = [weight / total for weight in weights]
-        scores = [{one.person_id: one.score for one in nbest.hypotheses} for nbest in lists]
-        if self._layer.method.absolute:
-            # Someone who missed a list scored at most its lowest, not zero.
-            everyone = {person: None for listed in scores for person in listed}
-            scores = [dict.fromkeys(everyone, min(s.values(), default=0.0)) | s for s in scores]
-        quality = formulas.weighted_sum(zip(shares, (one.quality for one in lists), strict=True))
-        blank = replace(lists[-1], hypotheses=(), quality=quality)
-        winners = [nbest.hypotheses[0].person_id for nbest in lists if nbest.hypotheses]
-        fused = formulas.weighted_sum(zip(shares, scores, strict=True))
-        return self._layer.ranked(blank, fused, winners)
 
 
 def _same_gallery(one: NBest, other: NBest) -> bool:

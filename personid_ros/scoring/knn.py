@@ -7,7 +7,7 @@ import numpy as np
 
 from personid_ros.core.encoder import Encoder, means_by_owner, unit
 from personid_ros.scoring.calibration import Calibration
-from personid_ros.scoring.layer import Layer
+from personid_ros.scoring.methods import Layer
 from personid_ros.values import LIST_LENGTH, Floats, Gallery, NBest
 
 T = TypeVar("T", float, Floats)

@@ -1,14 +1,13 @@
-"""Gives a layer's scores their evidence and their confidence."""
+"""The default method: scores stay absolute, and become log-likelihood ratios (LLRs)."""
 
 import math
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from personid_ros.scoring import formulas
-from personid_ros.scoring.calibration import Calibration
-from personid_ros.scoring.logit import log_odds, log_sum, logistic
-from personid_ros.scoring.methods import METHODS
-from personid_ros.scoring.open_set import best_odds
+from personid_ros.scoring.logit import log_odds, log_sum
+from personid_ros.scoring.methods import LAYERS, Layer, n_best, weighted_sum
+from personid_ros.scoring.open_set import best_odds, evidence
 from personid_ros.values import LIST_LENGTH, Hypothesis, NBest
 
 # However unlike a sample is, it is the person's this often: a cold, a shout, a bad frame.
@@ -19,44 +18,49 @@ _SUREST = 12.0
 _NORMAL = ((-2.334, 0.0459), (-0.742, 0.4541), (0.742, 0.4541), (2.334, 0.0459))
 
 
-class Layer:
-    """One layer of the fusion paper's Figure 1."""
+class LlrLayer(Layer):
+    """Gives each hypothesis an LLR, and each list a confidence from the odds of its first."""
 
-    def __init__(self, name: str, method: str, calibration: Calibration) -> None:
-        """`name` is one of `methods.LAYERS`."""
-        self.method = METHODS[method]
-        self._name, self._method_name, self._calibration = name, method, calibration
+    features = dict.fromkeys(LAYERS, ("Odds",))
+    reads_lips = True
 
-    def ranked(
-        self, blank: NBest, scores: Mapping[str, float], winners: Sequence[str] = ()
-    ) -> NBest:
-        """Fill `blank` with the best of `scores`. `winners` led the lists that were summed."""
-        people = sorted(scores, key=lambda person: -scores[person])[:LIST_LENGTH]
-        best = [scores[person] for person in people]
-        if not self.method.absolute:
-            hypotheses = tuple(map(Hypothesis, people, formulas.normalise(best)))
-            return self.judged(replace(blank, hypotheses=hypotheses), winners)
-        *listed, rest = self._evidence(blank, best)
+    def ranked(self, blank: NBest, scores: Mapping[str, float]) -> NBest:
+        """The LLRs go in the fields of the layer's modality."""
+        best = n_best(scores)
+        *listed, rest = self._evidence(blank, list(best.values()))
         if self._name.startswith("face"):
-            hypotheses = tuple(map(Hypothesis, people, best, listed))
-            return self.judged(replace(blank, hypotheses=hypotheses, face_rest=rest), winners)
-        hypotheses = tuple(map(Hypothesis, people, best, [0.0] * len(best), listed))
-        return self.judged(replace(blank, hypotheses=hypotheses, voice_rest=rest), winners)
+            hypotheses = tuple(map(Hypothesis, best, best.values(), listed))
+            return self._judged(replace(blank, hypotheses=hypotheses, face_rest=rest))
+        hypotheses = tuple(map(Hypothesis, best, best.values(), [0.0] * len(best), listed))
+        return self._judged(replace(blank, hypotheses=hypotheses, voice_rest=rest))
 
-    def judged(self, nbest: NBest, winners: Sequence[str] = ()) -> NBest:
-        """Add the confidence, and the features that it can be computed from."""
+    def over_time(self, window: deque[NBest]) -> NBest:
+        """The LLRs of the weighted mean scores: many frames of one pose are one witness."""
+        weights = list(map(_decisiveness, window))
+        shares = [weight / total for total in [sum(weights)] for weight in weights]
+        scores = [{one.person_id: one.score for one in nbest.hypotheses} for nbest in window]
+        # Someone who missed a list scored at most its lowest, not zero.
+        everyone = {person: None for listed in scores for person in listed}
+        scores = [dict.fromkeys(everyone, min(s.values(), default=0.0)) | s for s in scores]
+        quality = weighted_sum(zip(shares, (one.quality for one in window), strict=True))
+        fused = weighted_sum(zip(shares, scores, strict=True))
+        return self.ranked(replace(window[-1], quality=quality), fused)
+
+    def across_modalities(
+        self, blank: NBest, lists: Sequence[NBest], posterior: Sequence[Hypothesis]
+    ) -> NBest:
+        """Each score is the person's posterior probability."""
+        best = sorted(posterior, key=evidence, reverse=True)[:LIST_LENGTH]
+        rest = blank.face_rest + blank.voice_rest
+        unlisted = [math.log(n) + rest for n in [blank.enrolled - len(best)] if n > 0]
+        total = log_sum([math.log(max(blank.enrolled, 1)), *map(evidence, best), *unlisted])
+        scored = tuple(replace(one, score=math.exp(evidence(one) - total)) for one in best)
+        return self._judged(replace(blank, hypotheses=scored))
+
+    def _judged(self, nbest: NBest) -> NBest:
         if not nbest.hypotheses:
             return nbest
-        shape = formulas.normalise([hypothesis.score for hypothesis in nbest.hypotheses])
-        features = {**nbest.quality, **formulas.list_features(shape)}
-        if winners:
-            features["Agre"] = formulas.agre(winners, nbest.hypotheses[0].person_id)
-            features["Stab"] = formulas.stab(winners)
-        if self.method.absolute:
-            features["Odds"] = min(max(best_odds(nbest), -_SUREST), _SUREST)
-        fitted = self._calibration[nbest.backend].confidence.get(self._method_name, {})
-        confidence = logistic(log_odds(fitted.get(self._name, {}), features))
-        return replace(nbest, confidence=confidence, quality=features)
+        return self._with_confidence(nbest, {"Odds": min(max(best_odds(nbest), -_SUREST), _SUREST)})
 
     def _evidence(self, blank: NBest, scores: list[float]) -> list[float]:
         """For each score, and last for the average person who is not listed."""
@@ -79,6 +83,11 @@ class Layer:
         turned = (blank.quality.get("Turn", 0.0) - _PROFILE[0]) / (_PROFILE[1] - _PROFILE[0])
         floor = math.log(_OUTLIERS[self._name.split("/")[0]]) * (1 - min(max(turned, 0.0), 1.0))
         return [log_sum([value, floor]) for value in (*map(weigh, scores), rest)]
+
+
+def _decisiveness(nbest: NBest) -> float:
+    # Weighting by confidence alone would let a stranger's luckiest frames outvote the rest.
+    return max(nbest.confidence, 1 - nbest.confidence) * (1.05 - nbest.quality.get("Turn", 0.0))
 
 
 def score_features(score: float) -> dict[str, float]:

@@ -9,8 +9,8 @@ from personid_ros import topics
 from personid_ros.core.track_names import TrackNames
 from personid_ros.scoring.calibration import SAME_SPEAKER, Calibration, load_calibration
 from personid_ros.scoring.knn import Matcher
-from personid_ros.scoring.layer import Layer
 from personid_ros.scoring.logit import log_odds
+from personid_ros.scoring.methods import layer_for
 from personid_ros.topics import Message
 from personid_ros.values import (
     SAMPLE_RATE,
@@ -50,7 +50,7 @@ class VoiceId:
         """Start with nobody enrolled."""
         self.encoder = segmenter.encoder
         self._segmenter, self._longest = segmenter, options.concatenated_seconds
-        layer = Layer(topics.VOICE_TURN.name, options.method, calibration)
+        layer = layer_for(topics.VOICE_TURN.name, options.method, calibration)
         self._matcher = Matcher(
             self.encoder, layer, calibration, neighbours=_NEIGHBOURS, lean=_LEAN
         )

@@ -7,11 +7,10 @@ from hypothesis import strategies as st
 from reception import PEOPLE
 
 from personid_ros.belief.belief import Prior
-from personid_ros.belief.likelihoods import equation_1
 from personid_ros.belief.network import Network
-from personid_ros.belief.options import UserModelOptions
+from personid_ros.belief.options import VARIANTS, UserModelOptions
 from personid_ros.belief.roster import Roster
-from personid_ros.belief.variants import VARIANTS
+from personid_ros.papers.belief_network import equation_1
 from personid_ros.values import DialogueEvent, Hypothesis, NBest, Person
 
 first_names = st.sampled_from(["Jane", "Jayne", "Janet", "John", "Zoë", "Zoe", "Wei"])

@@ -6,7 +6,7 @@ import pytest
 from personid_ros.fusion.options import FaceSequenceOptions
 from personid_ros.fusion.sequence import for_faces
 from personid_ros.graph.configuration import load_options
-from personid_ros.scoring.methods import PAPER_WINDOW
+from personid_ros.papers.fusion import WINDOW
 from personid_ros.values import Hypothesis, NBest, Reset
 
 
@@ -32,7 +32,7 @@ def test_the_papers_window_starts_at_two_lists_then_grows_and_slides():
 def test_the_papers_file_sets_its_method_and_window_everywhere():
     options = load_options(Path(__file__).parents[2] / "config/paper.yaml", {})
     assert {one.method for one in options.values() if hasattr(one, "method")} == {"paper"}
-    assert {one.window for one in options.values() if hasattr(one, "window")} == {PAPER_WINDOW}
+    assert {one.window for one in options.values() if hasattr(one, "window")} == {WINDOW}
 
 
 def test_a_hundred_frames_of_one_pose_are_one_witness():

@@ -7,7 +7,7 @@ from personid_ros.scoring.calibration import (
     load_calibration,
     write_calibration,
 )
-from personid_ros.scoring.methods import LAYERS, METHODS
+from personid_ros.scoring.methods import LAYERS, METHODS, layer_for
 
 
 def test_the_shipped_file_covers_every_back_end_method_and_layer():
@@ -15,9 +15,10 @@ def test_the_shipped_file_covers_every_back_end_method_and_layer():
     assert shipped.keys() == {"neural", "classic"}
     for fit in shipped.values():
         assert fit.evidence.keys() == {*LAYERS[:4], *SOURCE_FACTORS}
-        for name, method in METHODS.items():
+        for method in METHODS:
             for layer in LAYERS:
-                assert fit.confidence[name][layer].keys() == {"1", *method.features[layer]}
+                features = layer_for(layer, method, shipped).features[layer]
+                assert fit.confidence[method][layer].keys() == {"1", *features}
 
 
 def test_a_users_file_replaces_only_its_own_back_end_and_may_lack_the_source_factors(tmp_path):

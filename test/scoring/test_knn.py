@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from personid_ros.core.encoder import unit
 from personid_ros.scoring.calibration import Fit
 from personid_ros.scoring.knn import Matcher
-from personid_ros.scoring.layer import Layer
+from personid_ros.scoring.layer import LlrLayer
 from personid_ros.values import Gallery, Person, Templates
 
 
@@ -15,7 +15,7 @@ class Vectors:
 
 def score(templates, probe, lean):
     calibration = {"neural": Fit()}
-    layer = Layer("voice/turn", "default", calibration)
+    layer = LlrLayer("voice/turn", "default", calibration)
     matcher = Matcher(Vectors(), layer, calibration, neighbours=8, lean=lean)
     owned = Templates(np.zeros(len(templates), np.int32), templates)
     matcher.set_gallery(Gallery(1, (Person("ada", "Ada"),), {"vectors": owned}))

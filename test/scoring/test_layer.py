@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from personid_ros.scoring.calibration import load_calibration
-from personid_ros.scoring.layer import Layer
+from personid_ros.scoring.layer import LlrLayer
 from personid_ros.scoring.methods import LAYERS
 from personid_ros.values import NBest
 
@@ -14,7 +14,7 @@ CALIBRATION = load_calibration()
 
 
 def evidence(layer, scores, **blank):
-    nbest = Layer(layer, "default", CALIBRATION).ranked(NBest(0.0, "t", **blank), scores)
+    nbest = LlrLayer(layer, "default", CALIBRATION).ranked(NBest(0.0, "t", **blank), scores)
     listed = [one.face + one.voice for one in nbest.hypotheses]
     return listed, nbest.face_rest + nbest.voice_rest
 

@@ -9,9 +9,8 @@ import numpy as np
 
 from personid_ros.belief.belief import Belief, Prior
 from personid_ros.belief.names import Match
-from personid_ros.belief.options import UserModelOptions
+from personid_ros.belief.options import VARIANTS, UserModelOptions
 from personid_ros.belief.roster import Roster
-from personid_ros.belief.variants import VARIANTS
 from personid_ros.evaluation.dialogues.baseline import ConfirmModel, mmid_label
 from personid_ros.evaluation.dialogues.heard_names import Half, match_rates
 from personid_ros.evaluation.dialogues.strategies import (

@@ -9,7 +9,7 @@ import numpy as np
 from personid_ros.belief.names import Match, Name
 from personid_ros.belief.roster import Roster
 from personid_ros.evaluation.dialogues.heard_names import Half, HeardName, load_names
-from personid_ros.scoring.formulas import normalise
+from personid_ros.papers.formulas import normalise
 from personid_ros.values import LIST_LENGTH, NO_ANSWER, DialogueEvent, Hypothesis, NBest, Person
 
 STORE_SIZE = 25

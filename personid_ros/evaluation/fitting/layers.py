@@ -16,6 +16,7 @@ from personid_ros.evaluation.fitting.same_speaker import fit_same_speaker
 from personid_ros.evaluation.fitting.training_sets import TrainingSets, is_visitor
 from personid_ros.fusion.options import MultimodalOptions
 from personid_ros.graph import wiring
+from personid_ros.papers.fusion import WINDOW
 from personid_ros.scoring.calibration import (
     LIPS_OR_MOVING,
     LIPS_OR_STILL,
@@ -25,7 +26,7 @@ from personid_ros.scoring.calibration import (
 )
 from personid_ros.scoring.knn import without_nuisance
 from personid_ros.scoring.layer import score_features
-from personid_ros.scoring.methods import LAYERS, METHODS, PAPER_WINDOW
+from personid_ros.scoring.methods import LAYERS, METHODS, layer_for
 from personid_ros.values import LIST_LENGTH, NBest
 
 # By set: its layers, and the last stage that must run to reach them.
@@ -46,7 +47,7 @@ _CLASSIC_FACE_TRUST = 0.8
 
 def with_method(options: Mapping[str, Options], method: str) -> dict[str, Options]:
     """The same options under another method. All but the default use the paper's window."""
-    changes = {"method": method} | ({} if method == "default" else {"window": PAPER_WINDOW})
+    changes = {"method": method} | ({} if method == "default" else {"window": WINDOW})
     return {
         node: replace(one, **{name: x for name, x in changes.items() if hasattr(one, name)})
         for node, one in options.items()
@@ -77,7 +78,8 @@ class Fitter:
             for method in methods:
                 fitted = self.fit.confidence.setdefault(method, {})
                 for layer, rows in self.rows(number, layers, method).items():
-                    fitted[layer] = fit_confidence(rows, METHODS[method].features[layer])
+                    terms = layer_for(layer, method, {}).features[layer]
+                    fitted[layer] = fit_confidence(rows, terms)
         return self.fit
 
     def rows(self, number: int, layers: Sequence[str], method: str) -> dict[str, list[Row]]:

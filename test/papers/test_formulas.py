@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from personid_ros.scoring import formulas
+from personid_ros.papers import formulas
 from personid_ros.scoring.logit import log_odds, log_sum, logistic
+from personid_ros.scoring.methods import weighted_sum
 
 lists = st.lists(st.integers(-100, 100).map(lambda n: n / 10), min_size=1, max_size=10).map(
     lambda scores: sorted(scores, reverse=True)
@@ -32,7 +33,7 @@ def test_agreement_and_stability_count_the_windows_winners():
 
 
 def test_equation_1_weighs_each_list():
-    total = formulas.weighted_sum([(0.5, {"a": 0.8, "b": 0.2}), (0.25, {"b": 1.0})])
+    total = weighted_sum([(0.5, {"a": 0.8, "b": 0.2}), (0.25, {"b": 1.0})])
     assert total == pytest.approx({"a": 0.4, "b": 0.35})
 
 

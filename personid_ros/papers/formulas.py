@@ -4,7 +4,7 @@ Scores come best first. Where a formula reads past the end of the list, the scor
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 
@@ -13,15 +13,6 @@ def normalise(scores: Sequence[float]) -> list[float]:
     smallest = min(scores, default=0.0)
     total = sum(score - smallest for score in scores)
     return [(score - smallest) / total if total > 0 else 1 / len(scores) for score in scores]
-
-
-def weighted_sum(lists: Iterable[tuple[float, Mapping[str, float]]]) -> dict[str, float]:
-    """Equation 1: add up n-best lists, each times its weight."""
-    total: dict[str, float] = {}
-    for weight, scores in lists:
-        for person, score in scores.items():
-            total[person] = total.get(person, 0.0) + weight * score
-    return total
 
 
 def ent(scores: Sequence[float]) -> float:
