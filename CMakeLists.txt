@@ -7,7 +7,7 @@ find_package(ament_cmake REQUIRED)
 find_package(ament_cmake_python REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 
-set(message_packages action_msgs builtin_interfaces sensor_msgs std_msgs)
+set(message_packages action_msgs builtin_interfaces geometry_msgs sensor_msgs std_msgs)
 foreach(package ${message_packages})
   find_package(${package} REQUIRED)
 endforeach()

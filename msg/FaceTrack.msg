@@ -4,3 +4,5 @@ string track
 Box box
 bool visible  # False while it is hidden or turned away.
 float64 mouth  # How fast the mouth is opening.
+geometry_msgs/Point position  # In metres in the camera's optical frame; NaN if unknown.
+float64 facing  # The probability that it faces the camera.

@@ -2,3 +2,4 @@
 
 std_msgs/Header header
 FaceTrack[] faces
+float64 pan  # The radians by which the camera has turned to its right, going by the background.

@@ -7,3 +7,7 @@ Box box  # The bounding box of their face.
 bool visible
 bool speaking
 float64 voice_certainty  # The probability that `voice_track` is theirs.
+# In metres in the camera's optical frame, which the header names; NaN if unknown. For a voice off
+# camera, only its direction is measured.
+geometry_msgs/Point position
+float64 facing  # The probability that they face the camera.

@@ -6,6 +6,7 @@ to come from this person than from a stranger. Zero says nothing either way.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
@@ -30,6 +31,8 @@ LONGEST_LIP_STEP = 0.25
 REVISED_FOR, SURELY_SPOKE = 10.0, 0.9
 # Stands for a name that was asked for and not given. It matches none.
 NO_ANSWER = "?"
+# The directions in which sound is looked for: radians from the camera's axis towards its right.
+AZIMUTHS = np.linspace(0, 2 * np.pi, 72, endpoint=False)
 _SEAM = 0.1  # seconds by which the stamps of two adjoining pieces of audio may disagree
 
 
@@ -51,14 +54,55 @@ class Frame:
 
     stamp: float
     decode: Callable[[], Pixels]
+    frame_id: str = ""
+
+
+@dataclass(frozen=True)
+class CameraInfo:
+    """The calibration of a picture of this size, in pixels, with OpenCV's distortion terms."""
+
+    stamp: float
+    width: int
+    height: int
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+    distortion: tuple[float, ...] = ()
+    fisheye: bool = False
+    frame_id: str = ""
+
+
+@dataclass(frozen=True)
+class Depth:
+    """A depth image that is aligned to the frames, as 16-bit millimetres or as float metres."""
+
+    stamp: float
+    decode: Callable[[], NDArray[np.uint16] | Floats]
 
 
 @dataclass(frozen=True)
 class Sound:
-    """Mono audio at `SAMPLE_RATE`, in [-1, 1], stamped at its first sample."""
+    """Mono audio at `SAMPLE_RATE`, in [-1, 1], stamped at its first sample.
+
+    If it was picked from several `channels`, those are kept too, with a column for each.
+    """
 
     stamp: float
     samples: Floats
+    channels: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Bearing:
+    """A driver's estimate of where sound comes from, in radians to the left of straight ahead.
+
+    One that is `held` stands until the next, since its driver reports only changes.
+    """
+
+    stamp: float
+    yaw: float
+    held: bool = True
 
 
 @dataclass(frozen=True)
@@ -136,6 +180,36 @@ class Box:
     height: float = 0.0
 
 
+@dataclass(frozen=True, eq=False)
+class Point:
+    """Metres in the camera's optical frame: x to the right, y down and z ahead. NaN if unknown."""
+
+    x: float = math.nan
+    y: float = math.nan
+    z: float = math.nan
+
+    @property
+    def known(self) -> bool:
+        """Whether it is a place."""
+        return math.isfinite(self.x + self.y + self.z)
+
+    @property
+    def distance(self) -> float:
+        """How far it is from the camera."""
+        return math.hypot(self.x, self.y, self.z)
+
+    def __eq__(self, other: object) -> bool:
+        """Two unknown points are equal, though NaN is not equal to itself."""
+        return isinstance(other, Point) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        """Agree with equality."""
+        return hash(self._key())
+
+    def _key(self) -> tuple[float, ...]:
+        return (self.x, self.y, self.z) if self.known else ()
+
+
 @dataclass(frozen=True)
 class FaceTrack:
     """A face that is in view, or was a moment ago. `mouth` is how fast it is opening."""
@@ -144,14 +218,35 @@ class FaceTrack:
     box: Box
     visible: bool = True
     mouth: float = 0.0
+    position: Point = Point()
+    facing: float = 1.0
 
 
 @dataclass(frozen=True)
 class FaceTracks:
-    """Every face that is present. A track ends by being left out."""
+    """Every face that is present. A track ends by being left out.
+
+    `pan` is the radians by which the camera has turned to its right, going by the background.
+    """
 
     stamp: float
     faces: tuple[FaceTrack, ...] = ()
+    pan: float = 0.0
+    frame_id: str = ""
+
+
+@dataclass(frozen=True)
+class Direction:
+    """Where a stretch of sound came from, as heard by microphones whose centre is `origin`.
+
+    `evidence` is the log-likelihood of each of `AZIMUTHS`. `elevation` is in radians, upwards.
+    """
+
+    start: float
+    end: float
+    evidence: tuple[float, ...]
+    elevation: float = 0.0
+    origin: Point = Point(0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -168,6 +263,7 @@ class Turn:
     finished: bool = True
     loudness: tuple[float, ...] = ()
     same_speaker: Mapping[str, float] = field(default_factory=dict)
+    directions: tuple[Direction, ...] = ()
 
     def continues(self, earlier: Turn) -> bool:
         """Whether this goes on from where a long turn was cut into pieces."""
@@ -189,7 +285,8 @@ class Attribution:
 class Presence:
     """Someone who is present. `track` is their face's if they have one, else their voice's.
 
-    `voice_certainty` is the probability that `voice_track` is theirs.
+    `voice_certainty` is the probability that `voice_track` is theirs, and `facing` that they face
+    the camera. Of the `position` of a voice off camera, only the direction is measured.
     """
 
     track: str
@@ -199,6 +296,8 @@ class Presence:
     visible: bool = False
     speaking: bool = False
     voice_certainty: float = 0.0
+    position: Point = Point()
+    facing: float = 0.0
 
     def has(self, track: str) -> bool:
         """Whether `track` is theirs: someone who was heard first is also known by their voice's."""
@@ -212,6 +311,7 @@ class Scene:
     stamp: float
     people: tuple[Presence, ...] = ()
     user: str = ""
+    frame_id: str = ""
 
 
 @dataclass(frozen=True)
@@ -246,6 +346,7 @@ class UserId(Named):
     voice_evidence: float = 0.0
     name_evidence: float = 0.0
     presence: Presence = Presence("")
+    frame_id: str = ""
 
     def unnamed(self) -> UserId:
         """The same belief as `unsure`, for where its status would not be safe to act on."""
@@ -259,6 +360,7 @@ class People:
 
     stamp: float
     people: tuple[UserId, ...] = ()
+    frame_id: str = ""
 
 
 @dataclass(frozen=True)
@@ -275,6 +377,11 @@ class Utterance:
     certainty: float
     text: str = ""
 
+    @property
+    def frame_id(self) -> str:
+        """The frame of the speaker's position."""
+        return self.speaker.frame_id
+
 
 @dataclass(frozen=True)
 class PersonEvent:
@@ -284,6 +391,11 @@ class PersonEvent:
     kind: str
     person: UserId
     former_id: str = ""
+
+    @property
+    def frame_id(self) -> str:
+        """The frame of the person's position."""
+        return self.person.frame_id
 
 
 @dataclass(frozen=True)

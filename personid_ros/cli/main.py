@@ -37,7 +37,10 @@ COMMANDS = (
     "evaluate",
     "calibrate",
 )
-_ROS_MODULES = {"rclpy", "personid", "sensor_msgs", "diagnostic_msgs", "std_srvs", "std_msgs"}
+_ROS_MODULES = {
+    *("rclpy", "personid", "sensor_msgs", "diagnostic_msgs", "std_srvs", "std_msgs"),
+    *("geometry_msgs", "visualization_msgs"),
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

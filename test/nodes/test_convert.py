@@ -13,7 +13,10 @@ from personid_ros.nodes.transport.convert import from_message, from_tensor, mess
 from personid_ros.nodes.transport.sensor_messages import image_message
 
 # These travel as a driver's or a standard message.
-FOREIGN = (values.Frame, values.Sound, values.RobotSpeech)
+FOREIGN = (
+    *(values.Frame, values.CameraInfo, values.Depth),
+    *(values.Sound, values.Bearing, values.RobotSpeech),
+)
 MIRRORED = [kind for kind in vars(values).values() if is_dataclass(kind) and kind not in FOREIGN]
 BOX = values.Box(0.1, 0.2, 0.3, 0.4)
 PRESENCE = values.Presence("f", "f", "v", BOX, visible=True, speaking=True, voice_certainty=0.7)
@@ -29,7 +32,9 @@ def over_the_wire(value):
 @pytest.mark.parametrize("kind", MIRRORED, ids=lambda kind: kind.__name__)
 def test_a_message_has_the_fields_of_its_value_in_order(kind):
     names = ["header" if field.name == "stamp" else field.name for field in fields(kind)]
-    assert list(message_type(kind).get_fields_and_field_types()) == names
+    assert list(message_type(kind).get_fields_and_field_types()) == [
+        name for name in names if name != "frame_id"
+    ]
 
 
 @pytest.mark.parametrize("path", sorted(Path(__file__).parents[2].glob("msg/*.msg")), ids=str)
@@ -63,6 +68,8 @@ def test_the_inputs_have_the_public_layout():
         values.Turn(2.5, 1.1, "v", finished=False, loudness=(0.1, 0.2), same_speaker={"v0": 2.5}),
         values.Utterance(2.5, 1.1, "u", USER, 0.9, "Zoë"),
         values.Scene(2.5, (PRESENCE,), "f"),
+        values.Scene(2.5, (values.Presence("f", position=values.Point(1, 2, 3)),), frame_id="eye"),
+        values.Turn(2.5, 1.1, directions=(values.Direction(1.1, 2.5, (0.0, -1.5), 0.2),)),
         values.Reset(2.5, ("f", "v")),
         values.DialogueEvent(2.5, "spoken", "Zoë", "", 0.5),
     ],

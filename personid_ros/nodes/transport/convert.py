@@ -1,7 +1,7 @@
 """Turns values into their messages and back.
 
-A dataclass and its message have the same name and fields, except that `stamp` is `header`. An
-array is a `Tensor`, and a mapping is a list of entries with a `key` and a `value`.
+A dataclass and its message have the same name and fields, except that `stamp` and `frame_id` are
+`header`. An array is a `Tensor`, and a mapping is a list of entries with a `key` and a `value`.
 """
 
 import array
@@ -12,10 +12,12 @@ from typing import Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hint
 
 import numpy as np
 from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Point
 from numpy.typing import NDArray
 from personid import msg
 from std_msgs.msg import Header
 
+from personid_ros import values
 from personid_ros.errors import InputError
 
 T = TypeVar("T")
@@ -28,7 +30,7 @@ class _Codec(NamedTuple):
 
 def message_type(kind: type) -> Any:
     """Return the message class that mirrors the dataclass `kind`."""
-    return getattr(msg, kind.__name__)
+    return Point if kind is values.Point else getattr(msg, kind.__name__)
 
 
 def to_message(value: Any) -> Any:
@@ -43,10 +45,11 @@ def from_message(message: Any, kind: type[T]) -> T:
     return value
 
 
-def to_header(stamp: float) -> Any:
+def to_header(stamp: float, frame_id: str = "") -> Any:
     """Return a header stamped at `stamp` seconds. ROS has no time before zero."""
     seconds, fraction = divmod(max(stamp, 0.0), 1.0)
-    return Header(stamp=Time(sec=int(seconds), nanosec=min(round(fraction * 1e9), 999_999_999)))
+    time = Time(sec=int(seconds), nanosec=min(round(fraction * 1e9), 999_999_999))
+    return Header(stamp=time, frame_id=frame_id)
 
 
 def from_header(header: Any) -> float:
@@ -73,16 +76,29 @@ def from_tensor(tensor: Any) -> NDArray[Any]:
 def _record(kind: type) -> _Codec:
     wire, hints = message_type(kind), get_type_hints(kind)
     wire_types = wire.get_fields_and_field_types()
+    names = [field.name for field in fields(kind)]
+    stamped, framed = "stamp" in names, "frame_id" in names
     parts = [
-        ("stamp", "header", _Codec(to_header, from_header))
-        if field.name == "stamp"
-        else (field.name, field.name, _codec(hints[field.name], wire_types[field.name]))
-        for field in fields(kind)
+        (name, _codec(hints[name], wire_types[name]))
+        for name in names
+        if name not in ("stamp", "frame_id")
     ]
-    return _Codec(
-        lambda value: wire(**{to: how.encode(getattr(value, name)) for name, to, how in parts}),
-        lambda message: kind(**{name: how.decode(getattr(message, to)) for name, to, how in parts}),
-    )
+
+    def encode(value: Any) -> Any:
+        given = {name: how.encode(getattr(value, name)) for name, how in parts}
+        if stamped:
+            given["header"] = to_header(value.stamp, getattr(value, "frame_id", ""))
+        return wire(**given)
+
+    def decode(message: Any) -> Any:
+        given = {name: how.decode(getattr(message, name)) for name, how in parts}
+        if stamped:
+            given["stamp"] = from_header(message.header)
+        if framed:
+            given["frame_id"] = message.header.frame_id
+        return kind(**given)
+
+    return _Codec(encode, decode)
 
 
 def _codec(hint: Any, wire_type: str) -> _Codec:
