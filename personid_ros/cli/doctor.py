@@ -35,7 +35,7 @@ def run(args: Namespace) -> int:
         if args.json:
             print_json(check._asdict())
             continue
-        print(printable(f"{check.status:8} {check.subject}: {check.extract}"), flush=True)
+        print(printable(f"{check.status:8} {check.subject}: {check.finding}"), flush=True)
         if check.remedy:
             print(printable(f"{'':8} -> {check.remedy}"), flush=True)
     return status

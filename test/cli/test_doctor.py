@@ -30,7 +30,7 @@ def test_the_level_is_judged(samples, status, words):
     chunk = SimpleNamespace(samples=samples.astype(np.int16), sample_rate=16_000, channels=1)
     check = signals.level("microphone", [chunk])
     assert check.status == status
-    assert words in check.extract + check.remedy
+    assert words in check.finding + check.remedy
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_the_picture_is_judged(width, value, encoding, status, words):
     image.data = bytes([value]) * width * 480
     check = signals.picture("camera", [image])
     assert check.status == status
-    assert words in check.extract
+    assert words in check.finding
 
 
 def test_the_store_is_judged_and_left_as_it_is(tmp_path):
@@ -78,7 +78,7 @@ def test_sound_models(neural):
 
 def test_a_missing_library_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "soxr", None)
-    assert installation.libraries().extract.startswith("soxr does not load")
+    assert installation.libraries().finding.startswith("soxr does not load")
 
 
 def doctor(*words):

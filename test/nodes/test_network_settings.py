@@ -140,7 +140,7 @@ def test_doctor_finds_a_server_that_is_stopped_or_deaf_to_loopback(monkeypatch):
         (refusal,) = check_network("local")
         assert (refusal.status, "network:=subnet" in refusal.remedy) == ("fault", True)
         assert [check.status for check in check_network("subnet")] == ["ok"]
-    assert "nothing listens" in list(check_network("local"))[-1].extract
+    assert "nothing listens" in list(check_network("local"))[-1].finding
 
 
 def test_a_name_is_held_once_in_each_domain(monkeypatch):

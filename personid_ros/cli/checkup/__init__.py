@@ -8,5 +8,5 @@ class Check(NamedTuple):
 
     subject: str
     status: Literal["ok", "warning", "fault"]
-    extract: str
+    finding: str
     remedy: str = ""

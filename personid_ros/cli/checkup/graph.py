@@ -29,9 +29,9 @@ def examine(
         yield installation.store(store) if store else _store_in_use(found)
         yield from _nodes(found, client.node.get_namespace())
         for each in found.mismatches:
-            extract = f"{each.subscriber} cannot hear {each.publisher}: {each.reason}"
+            finding = f"{each.subscriber} cannot hear {each.publisher}: {each.reason}"
             remedy = "give your node the type and QoS that docs/reference.md lists"
-            yield Check(each.topic, "fault", extract, remedy)
+            yield Check(each.topic, "fault", finding, remedy)
         yield from _sensors(client, {sensor: sensor.name for sensor in found.sensors})
     covered = {_DEVICES[sensor.kind] for sensor in found.sensors} | found.nodes.keys()
     wanted = {
@@ -54,8 +54,8 @@ def _store_in_use(found: ProbeResult) -> Check:
         is_empty or path.exists()
     ):
         return installation.store(path)
-    extract = f"{facts.get('enrolled')} enrolled in {path}, of user {user} on {computer}"
-    return Check("store", "warning", extract, "run `personid doctor` there to check the file")
+    finding = f"{facts.get('enrolled')} enrolled in {path}, of user {user} on {computer}"
+    return Check("store", "warning", finding, "run `personid doctor` there to check the file")
 
 
 def _nodes(found: ProbeResult, namespace: str) -> Iterator[Check]:
@@ -78,13 +78,13 @@ def _sensors(client: Client, subjects: Mapping[SensorTopic, str]) -> Iterator[Ch
     heard = sample(client, subjects, _LISTEN)
     for sensor, subject in subjects.items():
         if sensor not in heard:
-            extract = f"{sensor.message_type} is not installed here"
-            yield Check(subject, "fault", extract, "source the driver's workspace")
+            finding = f"{sensor.message_type} is not installed here"
+            yield Check(subject, "fault", finding, "source the driver's workspace")
         elif heard[sensor]:
             check = _JUDGES[sensor.kind](subject, heard[sensor])
             qos = "reliable" if sensor.reliable else "best effort"
             about = f" ({sensor.message_type}, {qos})" if subject == sensor.name else ""
-            yield check._replace(extract=check.extract + about)
+            yield check._replace(finding=check.finding + about)
         else:
             remedy = "check its driver"
             if sensor.kind == "image" and not sensor.reliable:

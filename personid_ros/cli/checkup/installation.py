@@ -49,8 +49,8 @@ def ros() -> Check:
         middleware = load_middleware()
     except Exception as error:  # noqa: BLE001 - rosidl has an error class of its own
         if isinstance(error, ModuleNotFoundError) and str(error.name).startswith("rclpy"):
-            extract = "there is no rclpy, so only the library and the offline commands work"
-            return Check("ROS", "warning", extract, _GET_ROS)
+            finding = "there is no rclpy, so only the library and the offline commands work"
+            return Check("ROS", "warning", finding, _GET_ROS)
         return Check("ROS", "fault", _first_line(error), _GET_MESSAGES)
     domain = os.environ.get("ROS_DOMAIN_ID") or "0"
     if not domain.isdecimal() or int(domain) > 232:
@@ -75,8 +75,8 @@ def models() -> Iterator[Check]:
     for modality, load in backends.items():
         subject, needed = f"{modality} models", BY_MODALITY[modality]
         if missing := [model.name for model in needed if not find_model(model)]:
-            extract = f"no {' or '.join(missing)}, so the weaker classic back end runs"
-            yield Check(subject, "warning", extract, remedy)
+            finding = f"no {' or '.join(missing)}, so the weaker classic back end runs"
+            yield Check(subject, "warning", finding, remedy)
             continue
         try:
             load()

@@ -13,8 +13,8 @@ def check_network(network: str) -> Iterator[Check]:
     try:
         settings_for(network)
     except InputError as error:
-        extract, _, remedy = str(error).partition(". ")
-        yield Check("network", "fault", extract, remedy)
+        finding, _, remedy = str(error).partition(". ")
+        yield Check("network", "fault", finding, remedy)
         return
     reach = "this computer alone" if network == "local" else "other computers too"
     yield Check("network", "ok", f"`{network}` reaches {reach}")

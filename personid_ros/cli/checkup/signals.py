@@ -27,14 +27,14 @@ def picture(subject: str, images: Sequence[Any]) -> Check:
         return Check(subject, "fault", str(error), "have the driver publish bgr8, rgb8 or JPEG")
     height, width = pixels.shape[:2]
     brightness = float(pixels.mean())
-    extract = f"{width}x{height}, brightness {brightness:.0f} of 255"
+    finding = f"{width}x{height}, brightness {brightness:.0f} of 255"
     if brightness < _DARK:
-        return Check(subject, "warning", f"{extract}: too dark", "uncover the lens, or add light")
+        return Check(subject, "warning", f"{finding}: too dark", "uncover the lens, or add light")
     if brightness > _BRIGHT:
-        return Check(subject, "warning", f"{extract}: too bright", "lower the exposure")
+        return Check(subject, "warning", f"{finding}: too bright", "lower the exposure")
     if width < _NARROWEST:
-        return Check(subject, "warning", f"{extract}: too small", "ask the camera for 640x480")
-    return Check(subject, "ok", extract)
+        return Check(subject, "warning", f"{finding}: too small", "ask the camera for 640x480")
+    return Check(subject, "ok", finding)
 
 
 def level(subject: str, chunks: Sequence[Any]) -> Check:
@@ -47,12 +47,12 @@ def level(subject: str, chunks: Sequence[Any]) -> Check:
     # A dead input may sit at a constant offset.
     peak = float(np.ptp(samples)) / 2 if samples.size else 0.0
     decibels = 20 * math.log10(peak) if peak else -math.inf
-    extract = f"peak level {decibels:.0f} dBFS"
+    finding = f"peak level {decibels:.0f} dBFS"
     if decibels < _MUTED:
         return Check(subject, "fault", "only silence comes", "unmute it, such as with `alsamixer`")
     if decibels < _FAINT:
         remedy = "talk while this runs; if it stays low, raise the gain"
-        return Check(subject, "warning", f"{extract}: very quiet", remedy)
+        return Check(subject, "warning", f"{finding}: very quiet", remedy)
     if np.mean(np.abs(samples) > 0.99) > _CLIPPED:
-        return Check(subject, "warning", f"{extract}: it clips", "lower the gain")
-    return Check(subject, "ok", extract)
+        return Check(subject, "warning", f"{finding}: it clips", "lower the gain")
+    return Check(subject, "ok", finding)
