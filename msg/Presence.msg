@@ -11,3 +11,4 @@ float64 voice_certainty  # The probability that `voice_track` is theirs.
 # camera, only its direction is measured.
 geometry_msgs/Point position
 float64 facing  # The probability that they face the camera.
+bool still  # True for a face that has neither moved nor spoken yet, and so may be a picture.

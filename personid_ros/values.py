@@ -21,6 +21,7 @@ Modality: TypeAlias = Literal["face", "voice"]
 MODALITIES: tuple[Modality, ...] = ("face", "voice")
 SAMPLE_RATE = 16_000
 LIST_LENGTH = 10
+MOST_VISITORS = 256  # strangers who are remembered at once
 # How long a stage remembers a track that is no longer listed, in case it resumes.
 TRACK_MEMORY = 3.0
 # A stamp this many seconds before the last is no late message: a bag or a clock has restarted.
@@ -220,6 +221,8 @@ class FaceTrack:
     mouth: float = 0.0
     position: Point = Point()
     facing: float = 1.0
+    still: bool = False
+    picture: bool = False
 
 
 @dataclass(frozen=True)
@@ -233,6 +236,7 @@ class FaceTracks:
     faces: tuple[FaceTrack, ...] = ()
     pan: float = 0.0
     frame_id: str = ""
+    visitor_memory: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -298,6 +302,7 @@ class Presence:
     voice_certainty: float = 0.0
     position: Point = Point()
     facing: float = 0.0
+    still: bool = False
 
     def has(self, track: str) -> bool:
         """Whether `track` is theirs: someone who was heard first is also known by their voice's."""
@@ -312,6 +317,7 @@ class Scene:
     people: tuple[Presence, ...] = ()
     user: str = ""
     frame_id: str = ""
+    visitor_memory: float = 0.0
 
 
 @dataclass(frozen=True)
