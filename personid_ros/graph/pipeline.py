@@ -12,7 +12,7 @@ from personid_ros.graph.wiring import STAGES, StageSpec
 from personid_ros.topics import Message, Topic
 from personid_ros.values import JUMP_BACK
 
-# Nobody outlasts the longest timeout, so a longer silence is skipped, not ticked through.
+# Seconds. It exceeds the largest timeout parameter (600 s), so later ticks would change nothing.
 _LONGEST_SILENCE = 700.0
 
 

@@ -5,7 +5,7 @@ from personid_ros.graph.wiring import StageSpec
 from personid_ros.topics import Message
 from personid_ros.values import Reset
 
-_JUMP_BACK = 0.5
+_JUMP_BACK = 0.5  # seconds by which the clock must go back to count as restarted
 
 
 class Runner:
@@ -23,7 +23,7 @@ class Runner:
         return [*self._follow_clock(now), *handle(message.value)]
 
     def tick(self, now: float) -> list[Message]:
-        """Let time pass."""
+        """Advance the stage's time to `now`."""
         return [*self._follow_clock(now), *self.stage.tick(now)]
 
     def _follow_clock(self, now: float) -> list[Message]:

@@ -11,9 +11,10 @@ from personid_ros.errors import PersonIdError
 from personid_ros.graph.launch import RESPAWN_DELAY, Process
 from personid_ros.graph.nodes import REFUSED
 
-_GRACE = 5.0
-_CRASH_LOOP = 10.0
-_SLOWEST_RESPAWN = 10.0
+# All in seconds.
+_GRACE = 5.0  # from SIGTERM to SIGKILL
+_CRASH_LOOP = 10.0  # a process that fails sooner than this is restarted with exponential backoff
+_SLOWEST_RESPAWN = 10.0  # the limit of that backoff
 
 _logger = logging.getLogger(__name__)
 

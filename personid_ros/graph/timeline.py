@@ -1,18 +1,19 @@
-"""Puts an input on the graph's one timeline, whatever its driver's clock says."""
+"""Converts a driver's stamps to the graph's clock, and corrects those that are implausible."""
 
 from personid_ros.values import SAMPLE_RATE, Floats, Sound
 
-_EARLY = 0.5  # a sane stamp is at most this far ahead of the clock,
+# All in seconds.
+_EARLY = 0.5  # a plausible stamp is at most this far ahead of the clock,
 _LATE = 1.0  # and at most this far behind it
-# A camera's may be a second off either way, and then takes a while to arrive. usb_cam 0.8.1 draws
-# such an error at each start. Fusion estimates it, so it must not change in mid-stream.
+# Frames get a second more, as usb_cam 0.8.1's stamps have a random offset of up to that much.
+# Fusion estimates such an offset, so it must be left constant.
 _FRAME_EARLY, _FRAME_LATE = 1.1, 1.5
-_LONGEST_BACKLOG = 10.0
+_LONGEST_BACKLOG = 10.0  # a longer delay means that the driver has another clock
 _CATCH_UP_WAIT = 1.0  # for how long a late input is watched, to see whether it catches up
-_STEADY = 0.2
+_STEADY = 0.2  # a delay that changes by less during that wait is constant, so not a backlog
 _STAMP_JITTER = 0.2  # resampling 8 kHz alone holds back up to 0.12 s
-_ARRIVAL_JITTER = 0.5
-_OLDEST_EVENT = 60.0
+_ARRIVAL_JITTER = 0.5  # the same tolerance, for audio without stamps
+_OLDEST_EVENT = 60.0  # a dialogue event with an older stamp gets its time of arrival
 
 
 def place_event(stamp: float, now: float, *offsets: float) -> float:
@@ -27,8 +28,8 @@ def place_event(stamp: float, now: float, *offsets: float) -> float:
 class Timeline:
     """The stamps of one topic. `now` is the node's clock, or the time at which a bag recorded.
 
-    Sane stamps are kept as they are. A missing or frozen one is replaced by `now`. Those of
-    another clock are all moved by one `offset`, which keeps their spacing.
+    Plausible stamps are kept. A missing or repeated stamp is replaced by `now`. Stamps from
+    another clock are shifted by a constant `offset`, which keeps their spacing.
 
     >>> timeline = Timeline()
     >>> timeline.place(99.9, now=100.0), timeline.place(7.0, now=101.0)
@@ -93,7 +94,7 @@ class Timeline:
         return stamp + self.offset
 
     def _stays_late(self, now: float, lag: float) -> bool:
-        """Tell another clock from a backlog, which grows for a while and then drains."""
+        """Whether the delay is a clock offset, and not a backlog that grows or drains."""
         since, before = self._late = self._late or (now, lag)
         if now - since < _CATCH_UP_WAIT:
             return False

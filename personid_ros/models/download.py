@@ -18,9 +18,9 @@ from personid_ros.errors import ModelError
 from personid_ros.models import hub_client
 from personid_ros.models.catalog import MODELS, Model
 
-# After each further failure the pause before the next attempt doubles.
+# Seconds of exponential backoff after a failed download.
 FIRST_PAUSE, LONGEST_PAUSE = 15.0, 300.0
-_REPORT_PERIOD = 2.0
+_REPORT_PERIOD = 2.0  # seconds between progress messages
 
 _log = logging.getLogger(__name__)
 _postponed = ContextVar("postponed", default=False)
@@ -45,7 +45,7 @@ def find_model(model: Model) -> Path | None:
 
 
 def model_path(model: Model) -> Path:
-    """Return the model's file. It is downloaded if need be, unless that failed a while ago."""
+    """Return the model's file. A missing one is downloaded, unless that failed recently."""
     try:
         return find_model(model) or download(model, download_folder(), insist=False)
     except ModelError as error:
@@ -66,7 +66,7 @@ def without_downloading() -> Iterator[None]:
 
 
 def has_published_hash(model: Model, path: Path) -> bool:
-    """Tell whether `path` is the very file that the catalog names."""
+    """Tell whether `path` has the SHA-256 in the catalog."""
     return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == model.sha256
 
 
@@ -99,7 +99,7 @@ def _download_once(model: Model, target: Path, *, insist: bool) -> None:
         try:
             _fetch(model, partial)
         except ModelError as error:
-            # The other models would wait as long again.
+            # The other downloads would time out too.
             for failed in {model, *MODELS} if isinstance(error, _UnreachableError) else {model}:
                 _note_failure(attempts / f"{failed.name}.failed", str(error))
             raise
@@ -123,7 +123,7 @@ def _recent_failures(note: Path) -> list[str]:
 
 
 def _fetch(model: Model, partial: Path) -> None:
-    """Complete `partial`. What has come stays there for the next attempt, unless it is damaged."""
+    """Complete `partial`. It is kept for the next attempt to resume, unless it is damaged."""
     _log.info("Downloading %s (%.1f MB)", model.name, model.megabytes)
     # The client is configured through globals and cannot be cancelled, so it gets a process.
     command = [sys.executable, hub_client.__file__, model.repository, model.filename, str(partial)]
@@ -141,7 +141,7 @@ def _fetch(model: Model, partial: Path) -> None:
         partial.unlink()
         raise ModelError("it arrived damaged, with the wrong SHA-256")
     with partial.open("rb") as file:
-        os.fsync(file.fileno())  # robots are switched off at the wall
+        os.fsync(file.fileno())  # a robot can lose power at any time
 
 
 def _report_progress(client: "subprocess.Popen[bytes]", model: Model, partial: Path) -> None:

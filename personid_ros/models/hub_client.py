@@ -9,7 +9,7 @@ from pathlib import Path
 
 # The exit status when the hub did not answer, so that no other file would come either.
 UNREACHABLE = 2
-_PAUSES_AFTER_SERVER_ERRORS = (1, 2, 4, 8)
+_PAUSES_AFTER_SERVER_ERRORS = (1, 2, 4, 8)  # seconds of backoff after an HTTP 5xx
 
 
 def main(repository: str, filename: str, partial: str) -> int:
@@ -38,7 +38,7 @@ def main(repository: str, filename: str, partial: str) -> int:
 def _append(url: str, partial: Path) -> None:
     from huggingface_hub.errors import HfHubHTTPError
 
-    # `hf_hub_download` discards what a failed attempt has fetched; this, its core, does not.
+    # `hf_hub_download` discards a partial download, whereas `http_get` can resume it.
     from huggingface_hub.file_download import http_get
 
     for pause in (*_PAUSES_AFTER_SERVER_ERRORS, 0):

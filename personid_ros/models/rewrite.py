@@ -23,7 +23,7 @@ def any_input_size(path: Path) -> bytes:
 
 
 def true_averages(path: Path) -> bytes:
-    """Have CAM++ average its last, short window over what it holds, as it did in training.
+    """Make CAM++'s average pooling divide a partial last window by its true length, as in training.
 
     With `count_include_pad`, onnxruntime 1.23 and older divide by the whole window instead.
     """
@@ -37,7 +37,7 @@ def true_averages(path: Path) -> bytes:
 
 
 def plain_floats(path: Path) -> bytes:
-    """Fold SFace's block-quantised weights into floats, and spell out each PReLU."""
+    """Fold SFace's block-quantised weights into floats, and decompose each PReLU."""
     graph = onnx.load(path).graph
     weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
     nodes: list[onnx.NodeProto] = []
@@ -82,7 +82,7 @@ def _spelled_out(node: onnx.NodeProto, weights: Weights) -> list[onnx.NodeProto]
 
 
 def _absorb(scaling: onnx.NodeProto, convolution: onnx.NodeProto, weights: Weights) -> None:
-    """Move a scale for each channel into the kernels that read it: one pass fewer."""
+    """Fold a per-channel scale into the following convolution, which saves one operation."""
     convolution.input[0], scale = scaling.input
     kernels = weights[convolution.input[1]]
     depthwise = kernels.shape[1] == 1

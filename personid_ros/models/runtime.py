@@ -13,7 +13,7 @@ from personid_ros.errors import InputError, ModelError
 from personid_ros.models.options import RuntimeOptions
 from personid_ros.values import Floats
 
-_ERRORS_ONLY = 3
+_ERRORS_ONLY = 3  # onnxruntime's log severity for errors
 
 
 class Network:

@@ -1,4 +1,4 @@
-"""What a node says about itself on `/diagnostics`."""
+"""A node's status report on `/diagnostics`."""
 
 import time
 from collections import Counter
@@ -10,7 +10,8 @@ DIAGNOSTICS = "/diagnostics"
 DIAGNOSTICS_DEPTH = 50
 REPORT_PERIOD = 1.0
 
-_WARNING_LASTS = 3.0
+_WARNING_LASTS = 3.0  # seconds for which a fault stays in the reports after it last occurred
+# Seconds between log lines about a lasting fault. The interval doubles from one to the other.
 _FIRST_REPEAT = 5.0
 _SLOWEST_REPEAT = 60.0
 

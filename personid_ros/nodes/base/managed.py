@@ -25,7 +25,7 @@ from personid_ros.nodes.transport.endpoints import qos_of, type_of
 from personid_ros.topics import Message, Topic
 from personid_ros.values import RobotSpeech
 
-_CHORE_PERIOD = 0.25
+_CHORE_PERIOD = 0.25  # seconds between runs of the housekeeping timer
 
 
 class ManagedNode(LifecycleNode):  # type: ignore[misc]
@@ -35,7 +35,7 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
     active: whatever is pushed on `while_active` is undone on deactivating.
     """
 
-    network = "local"  # How far its process reaches. It is set before the node starts.
+    network = "local"  # The launch argument of that name. It is set before the node starts.
 
     def __init__(self, spec: NodeSpec) -> None:
         """Declare the parameters, and stay unconfigured."""
@@ -62,7 +62,7 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
         """Subscribe and start working. The outputs are advertised already."""
 
     def clean_up(self) -> None:
-        """Let go of what `configure` loaded."""
+        """Release what `configure` loaded."""
 
     def waiting_for(self) -> str:
         """Name what keeps this active node from being ready, if anything."""
@@ -132,7 +132,7 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
         self.while_active.callback(self.destroy_timer, timer)
 
     def add_chore(self, chore: Callable[[], None]) -> None:
-        """Call `chore` a few times a second while active, at the cost of no further timer."""
+        """Call `chore` a few times a second while active, from the shared housekeeping timer."""
         self._chores.append(chore)
         self.while_active.callback(self._chores.remove, chore)
 
@@ -181,7 +181,7 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
         return self.on_cleanup(state)
 
     def _attempt(self, step: Callable[[], None]) -> bool:
-        # rclpy would swallow the error without a word.
+        # rclpy would swallow the exception without logging it.
         self._failure = None
         try:
             step()

@@ -1,4 +1,4 @@
-"""Downloads an ID node's models beside its work, and changes its back end when they are there."""
+"""Downloads an ID node's models in the background, and then switches to the neural back end."""
 
 import logging
 import threading
@@ -12,9 +12,9 @@ from personid_ros.models.catalog import BY_MODALITY, Model
 from personid_ros.models.download import find_model, model_path, without_downloading
 from personid_ros.nodes.base.managed import ManagedNode
 
-# A good connection brings the models in this time, and spares the node a change of back end.
+# Seconds. On a good connection the download ends in this time, so no switch is needed.
 _START_TIMEOUT = 10.0
-_LOOK_PERIOD = 2.0
+_LOOK_PERIOD = 2.0  # seconds between checks for the model files
 
 _logger = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ class ModelDownload:
             threading.Thread(target=self._download, args=(self._models(),), daemon=True).start()
 
     def start(self) -> None:
-        """Configure and activate the node, with whichever back end can be had in a few seconds."""
+        """Configure and activate the node, with the best back end available within the timeout."""
         pending = self._missing and not self._tried.wait(_START_TIMEOUT)
         self._loaded = self._versions()
         with without_downloading() if pending else nullcontext():
@@ -46,7 +46,7 @@ class ModelDownload:
         return bool(self._node.outputs) and self._node.health.facts.get("backend") == "classic"
 
     def _change_over(self) -> None:
-        """Configure the node anew if it is on the classic back end and new models have come."""
+        """Reconfigure the node if it is on the classic back end and new models have arrived."""
         node = self._node
         if self._on_classic() and (versions := self._versions()) and versions != self._loaded:
             self._loaded = versions
@@ -73,7 +73,7 @@ class ModelDownload:
         while True:
             try:
                 for model in models:
-                    model_path(model)  # which keeps its own pause after a failure
+                    model_path(model)  # which applies its own backoff after a failure
             except ModelError:  # noqa: PERF203
                 self._tried.set()
                 time.sleep(_LOOK_PERIOD)

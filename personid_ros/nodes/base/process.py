@@ -25,8 +25,8 @@ from personid_ros.nodes.base.model_download import ModelDownload
 from personid_ros.nodes.base.single_instance import DuplicateNodeCheck, claim
 from personid_ros.nodes.transport.network import reaching, shared_memory
 
-_STOP_PERIOD = 0.25
-_LONGEST_SPIN = 3600.0
+_STOP_PERIOD = 0.25  # seconds between checks for a signal
+_LONGEST_SPIN = 3600.0  # seconds; any finite timeout will do
 
 
 def run(argv: list[str]) -> int:
@@ -112,7 +112,7 @@ def _on_signals(handler: Any) -> None:
 
 def _settle_memory() -> None:
     gc.collect()
-    # The libraries' objects live for good, and a full collection of them stalls a frame.
+    # The libraries' objects are never freed, and a full collection over them delays a frame.
     gc.freeze()
     # Loading a model frees several copies of it, which glibc keeps unless it is asked.
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
@@ -122,7 +122,7 @@ def _settle_memory() -> None:
 def _spin(nodes: list[ManagedNode], signals: list[int], twins: DuplicateNodeCheck | None) -> None:
     executor = _executor()
     stop = rclpy.Future()
-    # A handler may run in the middle of a write to the store, so it only leaves a note.
+    # A handler may run in the middle of a write to the store, so it only records the signal.
     _on_signals(lambda number, _: signals.append(number))
     launcher = os.environ.get("PERSONID_LAUNCHER")
 

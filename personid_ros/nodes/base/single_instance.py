@@ -1,4 +1,4 @@
-"""Sees to it that each node runs once: two of a kind would answer, and enrol, twice."""
+"""Ensures that only one instance of each node runs, as two would answer and enrol twice."""
 
 import errno
 import hashlib
@@ -17,7 +17,7 @@ from personid_ros.errors import PersonIdError
 from personid_ros.nodes.base.health import DIAGNOSTICS, DIAGNOSTICS_DEPTH
 from personid_ros.nodes.base.managed import ManagedNode
 
-# The nodes of a launcher that was killed take a moment to notice.
+# Seconds to wait for a name. The nodes of a killed launcher take a moment to exit.
 _HANDOVER = 2.0
 _STARTED = "started"
 
@@ -42,9 +42,9 @@ def claim(names: Iterable[str]) -> ExitStack:
 
 
 class DuplicateNodeCheck:
-    """Looks out for these nodes on other computers. Of two, the one that started later gives way.
+    """Detects duplicates of these nodes on other computers. The one that started later exits.
 
-    It goes on for good, since discovery can take any time and a link may come up later.
+    The check never ends, since discovery can take any time and a link may come up later.
     """
 
     def __init__(self, nodes: Sequence[ManagedNode]) -> None:
@@ -58,7 +58,7 @@ class DuplicateNodeCheck:
             node.health.facts[_STARTED] = self._started
 
     def poll(self) -> None:
-        """Read the reports while a name is listed twice, as that of a killed node is for a time."""
+        """Read diagnostics while a name is listed twice. A killed node stays listed for a time."""
         listed = Counter(self._node.get_node_names_and_namespaces())
         twice = any(
             listed[each.get_name(), each.get_namespace()] > 1 for each in self._nodes.values()

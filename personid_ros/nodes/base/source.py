@@ -1,4 +1,4 @@
-"""What `camera` and `microphone` share: a thread that reads, and opens again what it loses."""
+"""What `camera` and `microphone` share: a reader thread that reopens a lost device."""
 
 import threading
 import time
@@ -14,11 +14,11 @@ from personid_ros.nodes.clients.graph_status import GraphStatus
 
 T = TypeVar("T")
 
-# A device that says that its data is older than this has a clock that cannot be trusted.
+# All in seconds. A capture time that is older than the first means a faulty device clock.
 LONGEST_BUFFERING = 5.0
 _RETRY_PERIOD = 1.0
 _LONGEST_WAIT_FOR_GRAPH = 15.0
-_LEAD = 0.25  # for the last node to match this one
+_LEAD = 0.25  # before a file plays, for DDS to match the last subscriber
 
 
 class SourceNode(ManagedNode):

@@ -1,4 +1,4 @@
-"""Builds templates beside the store, for an ID node that may not be sent the samples."""
+"""Computes templates in the `people` node, for an ID node that lacks the key to the samples."""
 
 import threading
 from itertools import takewhile

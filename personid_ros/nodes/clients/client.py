@@ -20,13 +20,13 @@ from personid_ros.nodes.transport.endpoints import SERVICES, qos_of, type_of
 from personid_ros.nodes.transport.network import reaching, shared_memory
 from personid_ros.topics import Message, Topic
 
-_STEP = 0.05
-# Long enough to be discovered, and to hear one report.
+_STEP = 0.05  # seconds of spinning between checks of a condition
+# Seconds: enough for DDS discovery, and to receive one diagnostics report.
 _DISCOVERY = 6.0
 
 
 class Client:
-    """Speaks in values, not messages. Nothing is received but during `wait`."""
+    """Sends and receives values, not ROS messages. It receives only during `wait`."""
 
     def __init__(self, node: Any) -> None:
         """Use `node`, which is in the graph's namespace."""
@@ -112,7 +112,7 @@ def connect(
 ) -> Iterator[Client]:
     """Join the graph that was launched with these two arguments, as a node called after `name`.
 
-    Signals are left to the caller. Fast DDS keeps a process's first `network` for good.
+    Signals are left to the caller. Fast DDS keeps the first `network` that a process uses.
     Without `images` it uses no shared memory, and so also hears a `face_id` of another user.
     """
     context = rclpy.Context()

@@ -11,7 +11,7 @@ from personid_ros.nodes.transport.convert import from_message
 from personid_ros.nodes.transport.endpoints import ENROLL
 from personid_ros.values import MODALITIES, Modality, Person
 
-_TIMEOUT = 10.0
+_TIMEOUT = 10.0  # seconds to wait for each response of the action server
 
 
 def enroll(  # noqa: PLR0913

@@ -16,8 +16,8 @@ from personid_ros.values import JUMP_BACK, SAMPLE_RATE, Reset, Sound
 
 _SENSORS: dict[Topic[Any], str] = {topics.IMAGE: FACE_ID.name, topics.AUDIO: VOICE_ID.name}
 _INPUTS = (*_SENSORS, topics.DIALOGUE, topics.ROBOT_SPEAKING, topics.RESET)
-_MATCHING = 15.0
-_SETTLING = 0.25
+_MATCHING = 15.0  # seconds to wait for DDS to match every subscriber
+_SETTLING = 0.25  # seconds more, for the subscribers to see the match too
 
 _logger = logging.getLogger(__name__)
 

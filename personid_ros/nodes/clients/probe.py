@@ -23,7 +23,7 @@ class SensorTopic:
 
 @dataclass(frozen=True)
 class Mismatch:
-    """A publisher and a subscriber, by node name, that cannot hear each other."""
+    """A publisher and a subscriber, by node name, whose types or QoS are incompatible."""
 
     topic: str
     publisher: str

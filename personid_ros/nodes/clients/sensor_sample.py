@@ -1,4 +1,4 @@
-"""Takes a moment of a sensor's topic, for `personid doctor`."""
+"""Collects a few seconds of a sensor's topic, for `personid doctor`."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -11,7 +11,7 @@ from personid_ros.nodes.clients.probe import SensorTopic
 from personid_ros.nodes.transport.endpoints import message_class
 
 _DEPTH = 10
-_DISCOVERY = 3.0
+_DISCOVERY = 3.0  # seconds to wait for the first message
 
 
 def sample(

@@ -1,4 +1,4 @@
-"""Everything that the running graph says, for a live view."""
+"""Subscribes to the running graph's outputs, for a live view."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress

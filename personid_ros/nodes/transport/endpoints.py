@@ -23,7 +23,7 @@ SERVICES = {
     GET_GALLERY: srv.GetGallery,
 }
 
-# Speech must outlast any pause of its reader: this is ten seconds of 10 ms chunks.
+# Queue depths. No audio may be lost while its subscriber is busy: 1000 is 10 s of 10 ms chunks.
 _DEPTHS: dict[Topic[Any], int] = {topics.IMAGE: 10, topics.DEBUG_IMAGE: 1, topics.AUDIO: 1000}
 _DEPTH = 100
 

@@ -17,8 +17,8 @@ from personid_ros.people.visit import Enrollment
 from personid_ros.values import MODALITIES
 
 _INACTIVE = "the `people` node is not active"
-_LONGEST_TIMEOUT = 600.0
-# A result holds a name, which must not outlive a `forget` by long.
+_LONGEST_TIMEOUT = 600.0  # seconds, as Enroll.action states
+# Seconds. A result contains a name, so it must not stay available long after a `forget`.
 _RESULT_KEPT = 5
 
 

@@ -4,14 +4,14 @@ import math
 from collections import deque
 from statistics import fmean
 
-_LONGEST_WAIT = 0.3
-_GAP = 2.5  # usual intervals; anything shorter may be jitter
-PAUSE = 5.0  # a sensor that is silent for longer had stopped, and lost nothing
-_INTERVALS_KEPT = 32
+_LONGEST_WAIT = 0.3  # seconds of delay, beyond the driver's lowest, at which a frame is stale
+_GAP = 2.5  # mean frame intervals; a shorter gap may be jitter
+PAUSE = 5.0  # seconds; a longer gap means that the sensor was stopped, not that data was lost
+_INTERVALS_KEPT = 32  # for the mean frame interval
 
 
 class FrameGate:
-    """Judges by the driver's stamps, whatever its clock and its usual delay.
+    """Uses the driver's stamps, and is unaffected by a constant clock offset or latency.
 
     `lost` counts the frames that were dropped, and an estimate of those missing from gaps.
     """

@@ -18,6 +18,7 @@ from personid_ros.nodes.transport.trust import Trust
 from personid_ros.topics import Message
 from personid_ros.values import Gallery, Reset, Samples
 
+# Seconds to wait for a reply. The timeout doubles after each call that gets none.
 _FIRST_TIMEOUT = 1.0
 _LONGEST_TIMEOUT = 8.0
 
@@ -25,8 +26,8 @@ _LONGEST_TIMEOUT = 8.0
 class GalleryFeed:
     """Fetches the gallery whenever `people` announces one, while `node` is active.
 
-    Samples that lack a template from `encoder` come sealed, a batch at a time, and their
-    templates go back sealed. If `people` has another key, it builds them while this node waits.
+    Samples without a template from `encoder` arrive in encrypted batches, and their templates are
+    sent back encrypted. If `people` has a different key, it computes them while this node waits.
     """
 
     def __init__(

@@ -10,12 +10,12 @@ from personid_ros.people.sealing import WrongKeyError, key_path
 from personid_ros.people.store import Store
 from personid_ros.values import MODALITIES
 
-# The node that encodes a batch does nothing else meanwhile.
+# Samples per reply. It is small, because an ID node is blocked while it embeds a batch.
 _BATCH = 8
 
 
 class GalleryServer:
-    """Samples leave only sealed, and templates come in only sealed."""
+    """Sends samples and accepts templates only in sealed (encrypted and authenticated) form."""
 
     def __init__(self, store: Store, trust: Trust) -> None:
         """Serve `store`."""

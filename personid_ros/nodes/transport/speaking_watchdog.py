@@ -8,9 +8,10 @@ from personid_ros.nodes.base.managed import ManagedNode
 from personid_ros.topics import Message
 from personid_ros.values import RobotSpeech
 
-_DISCOVERY = 1.0  # A message can come before the news of its publisher.
-_SENTENCE = 10.0
-_MONOLOGUE = 60.0
+# All in seconds since the last `true`.
+_DISCOVERY = 1.0  # a message can arrive before DDS has reported its publisher
+_SENTENCE = 10.0  # after this, losing any one of several publishers ends the speech
+_MONOLOGUE = 60.0  # after this, the node warns
 
 
 class SpeakingWatchdog:

@@ -6,13 +6,13 @@ from personid_ros.people.sealing import Key, key_path
 
 
 class Trust:
-    """One node's key, and the modalities whose other end is known to hold it too.
+    """One node's key, and the modalities whose peer node has proved that it has the same key.
 
     On one computer both ends read the same file. Two computers do so once it has been copied.
     """
 
     def __init__(self, node: ManagedNode) -> None:
-        """Load the key. Recognition needs none, so a node that can keep none still runs."""
+        """Load the key. Recognition does not need it, so the node runs even if that fails."""
         self.paired: set[str] = set()
         self._local = node.network == "local"
         try:

@@ -1,4 +1,4 @@
-"""Decides how far this process's ROS traffic reaches, and refuses what cannot be kept to."""
+"""Applies the `network` argument to the middleware, and refuses if it cannot be enforced."""
 
 import os
 import tempfile

@@ -1,4 +1,4 @@
-"""The settings of Cyclone DDS, whose programs meet only if they use the same interface."""
+"""The settings of Cyclone DDS, where discovery needs all programs on the same interface."""
 
 import os
 import re
@@ -13,7 +13,7 @@ _LOOPBACK = {"lo", "127.0.0.1", "localhost"}
 
 
 def settings(network: str) -> Settings:
-    """Take this process's environment for that of the robot's other programs, and fit in."""
+    """Match the robot's other programs, assuming that they have this process's environment."""
     own = os.environ.get("CYCLONEDDS_URI", "")
     interfaces = _interfaces(own)
     # Only on Humble does that variable choose the interface.

@@ -11,7 +11,7 @@ import psutil
 from personid_ros.nodes.transport.network.settings import not_local
 
 VARIABLE = "ROS_DISCOVERY_SERVER"
-DEFAULT_PORT = 11811
+DEFAULT_PORT = 11811  # Fast DDS's default
 LOOPBACK = "127.0.0.1"
 _ANY = {"0.0.0.0", "::"}  # noqa: S104 - compared, not bound
 _UDP4 = re.compile(r"(?:UDPv4:\[([\w.-]*)\]|([\w.-]*))(?::(\d+))?")

@@ -14,7 +14,8 @@ from personid_ros.nodes.transport.network.settings import RANGE, Settings, not_l
 
 SHIPPED_PROFILE = "config/fastdds.xml"
 _OLD_VARIABLE, _NEW_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
-# A segment is resident in full, and the nodes publish reliably, so theirs can be smaller.
+# Bytes. A segment is always fully resident, and the nodes' reliable topics need less than a
+# best-effort camera does.
 _SEGMENT, _SEGMENT_FOR_IMAGES = 4 << 20, 16 << 20
 _RECEIVE_BUFFER = 4 << 20
 _DEFAULT_PARTICIPANT = ".//participant[@is_default_profile='true']"
@@ -49,7 +50,7 @@ def settings(network: str, *, sends_images: bool, takes_images: bool) -> Setting
         # Each of these would add transports of its own.
         **dict.fromkeys((_OLD_VARIABLE, _NEW_VARIABLE, "ROS_LOCALHOST_ONLY")),
         "SKIP_DEFAULT_XML_FILE": "1",
-        # A plain client of a Discovery Server hears only of topics that it already has.
+        # A plain client of a Discovery Server discovers only the topics that it already uses.
         "ROS_SUPER_CLIENT": "true",
     }
     if network == "local":

@@ -1,4 +1,4 @@
-"""What a middleware is told, and how a network that it cannot keep to is refused."""
+"""A middleware's settings, and the error for when `network:=local` cannot be enforced."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
