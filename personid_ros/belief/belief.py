@@ -13,8 +13,8 @@ from personid_ros.belief.roster import Roster
 from personid_ros.values import Candidate, DialogueEvent, NBest, UserId
 
 _NO_LIST = NBest(0.0, "")
-_EVENTS_KEPT = 200
-# A status lasts until the odds are this many times worse than those that it takes to gain it.
+_EVENTS_KEPT = 200  # a bound on memory; rejections are dropped last
+# A status is kept until the odds fall to its threshold's odds divided by this.
 _HYSTERESIS = 3.0
 
 
@@ -42,19 +42,19 @@ class Belief:
         self.rebase(prior)
 
     def rebase(self, prior: Prior) -> None:
-        """Weigh the same evidence for other people."""
+        """Re-evaluate the same evidence against a new gallery."""
         self._prior = prior
         self._dialogue = prior.dialogue(self.events)
         self._network = None if self.events else prior.network
         self._changed = True
 
     def see(self, nbest: NBest) -> None:
-        """Replace the list: a hundred frames of one pose are not a hundred witnesses."""
+        """Replace the n-best list. Successive lists are not independent, so they do not add up."""
         self._changed |= self.nbest is _NO_LIST or _evidence(nbest) != _evidence(self.nbest)
         self.nbest = nbest
 
     def hear(self, event: DialogueEvent) -> None:
-        """Add a dialogue event, in the place that its stamp gives it."""
+        """Add a dialogue event, in order of stamp."""
         insort(self.events, event, key=lambda one: one.stamp)
         if len(self.events) > _EVENTS_KEPT:
             spare = [one for one in self.events if one.kind != "rejected"] or self.events
@@ -75,7 +75,7 @@ class Belief:
 
     @property
     def roster(self) -> Roster:
-        """The people whom it is about."""
+        """The enrolled people."""
         return self._prior.roster
 
     @property

@@ -8,7 +8,7 @@ from personid_ros.errors import InputError
 from personid_ros.values import DialogueEvent, NBest
 
 KINDS = ("spoken", "spelled", "confirmed", "rejected", "unknown_word", "end", "said", "focus")
-# Spelling a name letter by letter doubles its length.
+# Twice the longest stored name, as spelling puts a separator after each letter.
 LONGEST_NAME = 400
 
 

@@ -36,7 +36,7 @@ class Heard:
 
 
 class DialogueEvidence:
-    """Dialogue events, boiled down to evidence. It holds for one roster."""
+    """A summary of one person's dialogue events. It is valid for one roster only."""
 
     def __init__(
         self, roster: Roster, variant: Variant, events: Iterable[DialogueEvent] = ()
@@ -44,7 +44,7 @@ class DialogueEvidence:
         """Take in `events`, oldest first."""
         self.roster, self.variant = roster, variant
         self.heard: tuple[list[Heard], list[Heard]] = ([], [])
-        # The most reliable way in which each part was asked for, whatever came of it.
+        # The most reliable mode in which each part was asked for, even if no answer came.
         self.tried = [0, 0]
         self.unknown_word = False
         self.rejected = np.zeros(len(roster.people), dtype=bool)
@@ -106,7 +106,7 @@ class DialogueEvidence:
             self.confirmation_confidence = confidence
 
     def _fill(self, part: int, new: Heard) -> None:
-        """Add a name. The same name twice is one witness, and a confirmation ends the last one."""
+        """Add a name. A repeated name counts once, and a confirmation replaces an earlier one."""
         kept = []
         for old in self.heard[part]:
             if old.name.match(new.name) is Match.SAME:
@@ -133,7 +133,7 @@ class DialogueEvidence:
         whom = bearers if about is None else np.array([about])
         self.rejected[whom] = self.variant.blacklist
         self.confirmed[whom] = False
-        # Being told "not that Jane Miller" leaves the name standing for the other.
+        # If only one of two people with this name is rejected, the name still counts for the other.
         if self.variant.reset and len(bearers) <= len(whom):
             self._reset(names)
 

@@ -1,4 +1,4 @@
-"""The numbers on the belief network's edges."""
+"""The belief network's conditional probabilities. They are assumed, unless a source is given."""
 
 from typing import TypeAlias
 
@@ -11,22 +11,22 @@ from personid_ros.belief.names import Indices, Match
 Weights: TypeAlias = NDArray[np.float64]
 
 BLACKLIST = 0.1  # the paper's factor
-# Face and voice together overrule any name once they speak this much against its owner.
+# Below this sum of face and voice LLRs, no name can make a person `known`.
 DISAGREEMENT = -1.0
 
 # P(name|ID): how likely the stored name is to be the one that its owner gives.
 TYPED_TRUST, EAR_TRUST = 1.0, 0.8
 # An enrolled person's name is less likely than a stranger's to be outside the vocabulary.
 UNKNOWN_WORD = 0.25
-# Against a person's own "no", their face and voice keep at most these odds over a stranger's,
-# before the blacklist. Otherwise a look-alike could never be anyone else.
+# After a rejection, the odds from face and voice against a stranger are capped at this, before
+# the blacklist applies. Otherwise a look-alike could never be identified as anyone else.
 REJECTED_ODDS = 5.0
-# What agreeing to an enrolled person's whole name adds to the evidence of its parts.
+# The likelihood ratio of confirming a full name, on top of those of its two parts.
 CONFIRMATION = 5000.0
 # How often the name given is another enrolled person's: a namesake, a joke, or the error of a
 # recogniser that knows only those names. It caps what names can prove.
 BORROWED, BORROWED_IF_CONFIRMED = 0.02, 0.002
-# The store says which names are common here once it is larger than this.
+# The pseudo-count that smooths the store's name frequencies.
 NAME_PRIOR_PEOPLE = 100.0
 
 # How often a heard name gets each `Match` against someone else's name, and against the speaker's.

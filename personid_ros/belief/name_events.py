@@ -1,4 +1,4 @@
-"""What a dialogue event says about its speaker's name, given the question that was due."""
+"""What a dialogue event says about its speaker's name, given the current question."""
 
 from dataclasses import replace
 
@@ -25,7 +25,7 @@ def lacks_subject(event: DialogueEvent, user: UserId) -> bool:
 
 
 def _with_subject(event: DialogueEvent, user: UserId) -> DialogueEvent:
-    """Make an answer without a name about whatever was being asked."""
+    """Fill in the subject of an answer that has no name, from the current question."""
     if event.name:
         return event
     if event.kind not in ("confirmed", "rejected"):

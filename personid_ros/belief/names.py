@@ -30,7 +30,8 @@ class Match(IntEnum):
     SAME = 4
 
 
-# The least similarity of spelling and consonants for two grades.
+# The lowest similarity of letters plus Metaphone code for these two grades. Both were set on the
+# tuning half of evaluation/dialogues/transcripts.tsv.
 _LOOSE, _CLOSE = 0.551, 0.721
 _DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _ACCENTS = re.compile("[\u02b0-\u036f]")

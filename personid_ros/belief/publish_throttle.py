@@ -1,4 +1,4 @@
-"""When a latched answer is published: on each change, and at a steady rate otherwise."""
+"""Decides when to publish a latched answer: on each change, and otherwise at a steady rate."""
 
 from math import inf
 

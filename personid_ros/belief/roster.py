@@ -1,4 +1,4 @@
-"""The enrolled people, laid out for the belief network."""
+"""The enrolled people, indexed for the belief network."""
 
 from __future__ import annotations
 

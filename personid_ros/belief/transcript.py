@@ -7,7 +7,7 @@ from personid_ros.belief.options import UserModelOptions
 from personid_ros.values import REVISED_FOR, Attribution, UserId, Utterance
 
 _KEPT_FOR = 2 * REVISED_FOR  # for a slow speech recogniser
-_NOTABLE = 0.02  # a smaller change of certainty is no news
+_NOTABLE = 0.02  # a smaller change of certainty is not published, except close to 1
 
 
 @dataclass
@@ -60,7 +60,7 @@ class Transcript:
         return fresh
 
     def _as_speaker(self, user: UserId, certainty: float) -> UserId:
-        """A status holds for an utterance only if it survives the doubt about who spoke."""
+        """Return `user`, or `unsure` if the certainty of the source is too low for that status."""
         options = self._options
         if user.status == "known" and certainty * user.probability < options.known_threshold:
             return user.unnamed()
@@ -74,7 +74,7 @@ def _differ(one: Utterance, other: Utterance) -> bool:
         (u.stamp, u.text, u.speaker.presence.track, u.speaker.status, u.speaker.person_id)
         for u in (one, other)
     )
-    # What is learned from an utterance depends on how many nines its certainty has.
+    # Enrolment needs a certainty close to 1, so there a relative change counts too.
     uncertainties = sorted(1.001 - u.certainty for u in (one, other))
     return first != second or uncertainties[1] > min(
         uncertainties[0] + _NOTABLE, 1.5 * uncertainties[0]

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-_CHANGES_KEPT = 256
+_CHANGES_KEPT = 256  # a bound on memory
 
 
 class UserHistory:

@@ -58,7 +58,7 @@ def add_backend(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--backend",
         choices=BACKENDS,
-        help="for both face and voice (default: auto, which is neural if its models can be had)",
+        help="for both face and voice (default: auto, which is neural if the models are available)",
     )
 
 
@@ -70,14 +70,14 @@ def add_params_file(parser: ArgumentParser) -> None:
 
 
 def add_bag_topics(parser: ArgumentParser) -> None:
-    """Add the arguments that `bag_from` reads, but for the bag itself."""
+    """Add the arguments that `bag_from` reads, except the bag itself."""
     for kind in ("image", "audio"):
         about = f"needed if the bag has several {kind} topics; `none` leaves them out"
         parser.add_argument(f"--{kind}-topic", default="", metavar="TOPIC", help=about)
     parser.add_argument(
         "--audio-format",
         metavar="TYPE,RATE,CHANNELS",
-        help="of raw audio that no audio_info describes, such as S16LE,16000,1",
+        help="the format of raw audio without an audio_info topic, such as S16LE,16000,1",
     )
     parser.add_argument(
         "--audio-channel",
@@ -122,7 +122,7 @@ def bag_from(args: Namespace) -> "AbstractContextManager[Bag]":
 
 
 def encoders_from(args: Namespace) -> Callable[[Modality], Encoder]:
-    """Return what gives each modality's encoder, and loads it when it is first asked for."""
+    """Return a function that gives each modality's encoder, and loads it on first use."""
     options: dict[str, Any] = options_from(args)
 
     @cache

@@ -1,4 +1,4 @@
-"""Runs the whole graph live, restarting any node that dies, until Ctrl-C.
+"""Start all the nodes, and restart any that crashes, until Ctrl-C.
 
 It starts the same nodes as `ros2 launch personid bringup.launch.py`, with the same arguments.
 
@@ -61,7 +61,7 @@ def run(args: Namespace) -> int:
 
 
 def _check(processes: list[Process]) -> None:
-    """Say once what each process would say: no ROS, an unfit network, or a graph that runs."""
+    """Fail once, not in each process, if ROS is missing, the network is refused or nodes run."""
     from personid_ros.nodes.base.single_instance import claim
     from personid_ros.nodes.transport.network import settings_for
 

@@ -1,7 +1,7 @@
-"""Fit every layer's coefficients to your own people, and compare confidence features.
+"""Fit the model's coefficients to your own data, and compare confidence features.
 
-The shipped coefficients serve most robots. To use your own, set the parameter `calibration`
-to the file for all nodes. Active speaker detection is refitted only if --videos is given.
+To use the result in place of the built-in coefficients, set every node's `calibration`
+parameter to the file. Active speaker detection is refitted only if --videos is given.
 
 Example:
   personid calibrate --faces photos/ --voices speech/ --output robot.json --report fit.html
@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--output", type=arguments.path, required=True, metavar="FILE.json", help="what to write")
     add("--both-backends", action="store_true", help="fit the neural and the classic back ends")
-    add("--takes", type=staging.count, metavar="N", help="of each face in each set (default: 3)")
+    add("--takes", type=staging.count, metavar="N", help="visits per face and set (default: 3)")
     staging.add_staging(parser)
 
 

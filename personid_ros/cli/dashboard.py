@@ -22,8 +22,8 @@ _GRID = (
 )
 _STYLES = {"known": "green", "unknown": "blue", "unsure": "yellow", "nobody": "default"}
 _STALE = 3.0  # seconds; `user` is published at least once a second
-_FIXED_LINES = 17
-_UTTERANCES = 2
+_FIXED_LINES = 17  # the screen's height without the rows of its lists
+_UTTERANCES = 2  # how many are shown
 
 
 class Status(Protocol):

@@ -1,7 +1,7 @@
 """Run the real nodes on a sample scene, and print who the robot believes it is talking to.
 
-It needs no camera, microphone or download, and leaves your own store and robots alone. The
-exit status is 0 only if everyone was recognised, or learned, as they should be.
+It needs no camera, microphone or download, and does not touch your own store or robots. The
+exit status is 0 only if everyone was recognised or enrolled as expected.
 
 Example:
   personid demo --backend classic

@@ -19,7 +19,7 @@ from personid_ros.cli.output import print_json, printable
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     for device in ("camera", "microphone"):
-        about = f"as in {device}:=DEVICE (default: the default one, unless a topic stands in)"
+        about = f"as in {device}:=DEVICE (default: the default device, if there is no topic)"
         parser.add_argument(f"--{device}", default="", metavar="DEVICE", help=about)
     about = "the store to check (default: the running graph's, or else the usual one)"
     parser.add_argument("--store", type=arguments.path, metavar="FILE", help=about)

@@ -1,10 +1,10 @@
-"""Teach the robot who people are, from files or live.
+"""Enrol people, from files or live.
 
-A folder has one sub-folder of photos, recordings and videos for each person, named "First Last",
-or else no sub-folders and files named that way, such as "Jane Miller.jpg".
-With --name, the files and folders are all one person's. With --name alone, the running graph
-learns whoever is in front of the robot, into its own store. If that could mean several people,
-it lists their tracks and their places in the image: choose one with --track.
+Give a folder with one sub-folder of photos, recordings and videos for each person, named
+"First Last". A flat folder of files with such names, like "Jane Miller.jpg", also works.
+With --name, all the files and folders belong to that one person. With --name and no files,
+the running nodes enrol the person in front of the robot, into their own store. If several
+people are present, the command lists their tracks and positions. Choose one with --track.
 
 Example:
   personid enroll people/
@@ -40,9 +40,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     parser.add_argument("paths", nargs="*", type=arguments.path, metavar="FILE_OR_FOLDER")
     parser.add_argument("--name", help="the person's full name, or the ID of someone enrolled")
-    parser.add_argument("--track", default="", help="whom to learn live, if several are present")
+    parser.add_argument("--track", default="", help="whom to enrol live, if several are present")
     parser.add_argument(
-        "--only", choices=(*MODALITIES, "name"), help="keep no more than this of the person"
+        "--only", choices=(*MODALITIES, "name"), help="store only this about the person"
     )
     parser.add_argument(
         "--new",

@@ -1,4 +1,4 @@
-"""Score every layer on staged visits or a labelled bag, or score conversations or dialogues.
+"""Measure accuracy on a labelled bag, or on simulated visits, conversations or dialogues.
 
 Labels are a CSV file with the columns start, end and name: seconds from the start of the bag,
 and an enrolled name or `unknown`.
@@ -36,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--strict", action="store_true", help="exit 1 unless every visit ends right, never misnamed"
     )
     add("--dialogues", action="store_true", help="score the user model on simulated dialogues")
-    add("--condition", nargs="+", metavar="NAME", help="which conditions to stage (default: all)")
+    add("--condition", nargs="+", metavar="NAME", help="conditions to simulate (default: all)")
     add(
         "--visits",
         type=staging.count,
@@ -46,7 +46,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--store-sizes", type=staging.count, nargs="+", default=[1, 2, 5, 25], metavar="N")
     add("--compare", action="store_true", help="also run the paper's method and two baselines")
     add("--cross-validate", action="store_true", help="refit on half the people, score the others")
-    add("--keep", type=arguments.path, metavar="DIR", help="stage 4 visits into a bag to keep")
+    add(
+        "--keep", type=arguments.path, metavar="DIR", help="save simulated visits as a labelled bag"
+    )
     staging.add_staging(parser)
 
 

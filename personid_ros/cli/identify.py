@@ -1,7 +1,7 @@
 """Say who is in photos, recordings or videos.
 
-A photo's answer is for its largest face. A recording's or a video's is for the person who is
-seen and heard for longest. A file that cannot be read is named, and the rest go on.
+In a photo, it identifies the largest face. In a recording or video, it identifies the person
+who is seen and heard for longest. A file that cannot be read is reported and skipped.
 
 Example:
   personid identify visitor.jpg greeting.wav --json

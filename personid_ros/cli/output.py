@@ -20,7 +20,7 @@ def print_error(message: str) -> None:
 
 
 def printable(text: str) -> str:
-    """Spell out control characters, so that a name or a file name cannot steer the terminal."""
+    """Escape control characters, so that a name or file name cannot inject terminal codes."""
     if text.isprintable():
         return text
     return "".join(ascii(c)[1:-1] if unicodedata.category(c) in {"Cc", "Cs"} else c for c in text)

@@ -1,4 +1,4 @@
-"""The arguments that `evaluate` and `calibrate` share: what visits are staged from."""
+"""The arguments that `evaluate` and `calibrate` share: the data to simulate scenes from."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable
@@ -29,8 +29,8 @@ def seed(text: str) -> int:
 
 
 def add_staging(parser: ArgumentParser) -> None:
-    """Add the folders and files to stage from, and the arguments that both commands end with."""
-    group = parser.add_argument_group("staging")
+    """Add the folders and files to simulate from, and the other arguments of both commands."""
+    group = parser.add_argument_group("simulation")
     for name, kind in (
         ("--faces", "photos"),
         ("--voices", "recordings"),
@@ -54,7 +54,7 @@ def add_staging(parser: ArgumentParser) -> None:
 
 
 def cache_from(args: Namespace, options: dict[str, Options]) -> "FeatureCache":
-    """Load the back ends and the ambience."""
+    """Load the back ends, the noise and the room's impulse response."""
     from personid_ros.evaluation.feature_cache import FeatureCache
     from personid_ros.evaluation.simulation.audio import read_ambience
 
@@ -62,7 +62,7 @@ def cache_from(args: Namespace, options: dict[str, Options]) -> "FeatureCache":
 
 
 def dataset_from(args: Namespace) -> "Dataset":
-    """Read the people. The best detector there is places them, so all back ends get one scene."""
+    """Read the dataset. The best available detector locates the faces, for every back end."""
     from personid_ros.evaluation.dataset import read_dataset
     from personid_ros.face.backends import load_face_encoder
     from personid_ros.face.options import FaceOptions

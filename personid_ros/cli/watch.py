@@ -1,4 +1,4 @@
-"""Show what the running graph believes, layer by layer.
+"""Show the running nodes' answer, and the result of each processing step.
 
 The screen has the answer and its evidence, each layer's n-best list and confidence for the
 user, who is present, and the sensors' rates. Ctrl-C quits.
@@ -16,7 +16,7 @@ from contextlib import suppress
 from personid_ros.cli import arguments
 from personid_ros.errors import InputError
 
-_PERIOD = 0.2
+_PERIOD = 0.2  # seconds between redraws
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -21,7 +21,7 @@ from personid_ros.values import Frame, Reset, UserId
 if TYPE_CHECKING:
     from personid_ros.fusion.multimodal import MultimodalFusion
 
-_USER_BONUS = 0.1  # settles a tie between two silent faces
+_USER_BONUS = 0.1  # extra weight of the user's time, to break a tie between two silent faces
 
 
 class Identifier:

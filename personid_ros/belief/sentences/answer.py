@@ -38,7 +38,7 @@ class Answer:
             self._roles.add("doubt")
 
     def events(self, asked: str) -> list[DialogueEvent]:
-        """Return the nameless event, if there is one. After a greeting, a plain no is none."""
+        """Return a confirmation or rejection without a name. A plain no to `greet` is ignored."""
         if "not_me" in self._roles and asked in ("confirm", "greet"):
             return [DialogueEvent(0.0, "rejected")]
         if asked == "confirm" and self._roles == {"yes"}:
@@ -48,7 +48,7 @@ class Answer:
         return []
 
     def _is_qualified(self, index: int) -> bool:
-        """Whether the word before belongs to this one, as in "no parking"."""
+        """Whether the preceding "no" only modifies this word, as in "no parking"."""
         word, language = self._sentence.word(index), self._sentence.language
         is_other = word in language.never_names or word in language.names
         return word in language.ordinary and not (is_other or self._sentence.is_break(index))

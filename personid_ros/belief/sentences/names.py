@@ -11,13 +11,13 @@ from personid_ros.belief.sentences.sentence import Sentence
 # "any" is a first name, a whole name, or a last name after a title.
 Part: TypeAlias = Literal["first", "last", "any"]
 
-_MOST_WORDS = 6
-_LONGEST_WORD = 40
+_MOST_WORDS = 6  # in one name
+_LONGEST_WORD = 40  # characters
 _DRAWN_OUT = re.compile(r"(.)\1\1")  # "mmm", "ahhh"
 
 
 class Cue(IntEnum):
-    """How surely a name follows, and so how little it must look like one."""
+    """How strongly a phrase predicts a name. After a strong cue, more words count as names."""
 
     IT_IS = 1
     I_AM = 2

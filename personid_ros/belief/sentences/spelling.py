@@ -4,9 +4,10 @@ from difflib import SequenceMatcher
 
 from personid_ros.belief.sentences.sentence import Sentence
 
+# Limits on one spelling, which bound the work on a long sentence.
 _MOST_WORDS = 80
 _MOST_LETTERS = 60
-_LEAST_SIMILARITY = 0.5
+_LEAST_SIMILARITY = 0.5  # difflib's ratio between the letters and the name that was just said
 
 
 def read_letters(sentence: Sentence, start: int) -> tuple[str, int]:

@@ -15,15 +15,16 @@ from personid_ros.nodes.clients.sensor_sample import sample
 
 _DEVICES = {"image": CAMERA.name, "audio": MICROPHONE.name}
 _JUDGES = {"image": signals.picture, "audio": signals.level}
-_LISTEN = 2.0
-_START = 30.0
+# All in seconds.
+_LISTEN = 2.0  # of data to take from each sensor
+_START = 30.0  # to wait for the device nodes to start
 _OPEN = 20.0  # a media file first waits for the rest of the graph
 
 
 def examine(
     namespace: str, network: str, devices: Mapping[str, str], store: Path | None
 ) -> Iterator[Check]:
-    """Check what is running. Open a device if it was named, or if no topic stands in for it."""
+    """Check what is running. Open a device if it was named, or if no topic supplies its data."""
     with connect("doctor", namespace=namespace, network=network) as client:
         found = probe(client)
         yield installation.store(store) if store else _store_in_use(found)

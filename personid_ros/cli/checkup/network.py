@@ -1,4 +1,4 @@
-"""Checks that the middleware can keep to `--network`, and that a Discovery Server is running."""
+"""Checks that the middleware can enforce `--network`, and that a Discovery Server is running."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ from personid_ros.nodes.transport.network import discovery_server, settings_for
 
 
 def check_network(network: str) -> Iterator[Check]:
-    """Find what would keep the nodes from starting, or from meeting."""
+    """Find what would keep the nodes from starting, or from discovering each other."""
     try:
         settings_for(network)
     except InputError as error:

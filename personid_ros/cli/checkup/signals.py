@@ -10,14 +10,14 @@ from personid_ros.cli.checkup import Check
 from personid_ros.errors import InputError
 from personid_ros.media import messages
 
-_DARK, _BRIGHT = 25, 235
-_NARROWEST = 320
+_DARK, _BRIGHT = 25, 235  # mean pixel values, out of 255
+_NARROWEST = 320  # pixels
 _MUTED, _FAINT = -85.0, -55.0  # dBFS, at the peak
-_CLIPPED = 0.01
+_CLIPPED = 0.01  # the share of samples at full scale
 
 
 def picture(subject: str, images: Sequence[Any]) -> Check:
-    """Look at the last image, by when the exposure has settled."""
+    """Check the last image, since auto-exposure has had the most time to settle by then."""
     try:
         decoder = messages.ImageDecoder()
         if not (frames := [frame for image in images for frame in decoder.decode(image)]):

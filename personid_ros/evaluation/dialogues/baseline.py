@@ -1,4 +1,4 @@
-"""The paper's `confirm` baseline: three slots, and rules."""
+"""The dialogue paper's `confirm` baseline: rule-based filling of three slots."""
 
 from enum import IntEnum
 

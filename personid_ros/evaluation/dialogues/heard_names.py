@@ -17,7 +17,7 @@ Half: TypeAlias = Literal["tuning", "scoring"]
 
 _BETWEEN_NAMES = re.compile(r"(?:\b[mb]y )?\blast name\b(?: is\b)?", re.IGNORECASE)
 _OPENING = re.compile(r"^.*?\bname\b(?: is\b)?", re.IGNORECASE)
-# Locales and voices take turns in the table, so runs of this many give each half all of them.
+# The table cycles through locales and voices, so blocks of this size give both halves all of them.
 _RUN = 8
 
 

@@ -23,7 +23,7 @@ class Dialogue:
     """One visit's inputs in order: two lists, then each answer followed by another list."""
 
     def __init__(self, visitor: Visitor, *listeners: Listener) -> None:
-        """Take the first look. `listeners` get each input as it comes."""
+        """Deliver the first two lists. `listeners` get each input as it comes."""
         self.visitor = visitor
         self.rows: list[NBest | DialogueEvent] = []
         self.questions = 0

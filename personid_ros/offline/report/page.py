@@ -64,7 +64,7 @@ def write_report(path: Path | str, title: str, sections: Iterable[Section]) -> N
 
 
 def _shown(value: object) -> object:
-    """Spell out the characters that would steer whatever shows the page."""
+    """Escape control and bidirectional characters, which could disguise the text around them."""
     if isinstance(value, str) and _UNSHOWN.search(value):
         return _UNSHOWN.sub(lambda found: ascii(found[0])[1:-1], str(value))
     return value

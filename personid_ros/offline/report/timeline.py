@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from personid_ros.offline.report.chart import axis_over
 
-_PAGE_WIDTH, _WIDEST = 1060, 30_000
+_PAGE_WIDTH, _WIDEST = 1060, 30_000  # the timeline's least and greatest width, in pixels
 _PIXELS_A_SECOND = 12
 
 

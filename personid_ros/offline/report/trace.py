@@ -23,8 +23,8 @@ LAYERS: tuple[Topic[Any], ...] = (
 TRACED = (*LAYERS, topics.USER, topics.PEOPLE, topics.UTTERANCES)
 
 _BREAK = 10.0  # seconds without a list after which a line is broken
-_ABSENT = 1.5  # `people` comes at least once a second
-_THUMBNAIL = 64
+_ABSENT = 1.5  # seconds; `people` comes at least once a second
+_THUMBNAIL = 64  # pixels
 
 
 @dataclass
