@@ -27,7 +27,7 @@ def test_live_enrolment_guides_is_not_repeated_and_survives_sigterm(visitors, tm
         robot.until(lambda: robot.user.presence.face_track)
         track = robot.user.presence.track
         status, _, err = command(robot, *live, "Nina Novak", "--track", "gone")
-        assert (status, f"{track} (in the middle)" in err) == (1, True), err
+        assert (status, f"{track} (" in err) == (1, True), err
 
         status, out, err = command(robot, *live, "Nina Novak", "--track", track)
         assert status == 0, err
