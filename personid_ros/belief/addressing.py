@@ -4,21 +4,22 @@ import math
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import permutations
 
+from personid_ros.belief.alignment import Stamp, align, likelihood
 from personid_ros.belief.encounter import NAMES_ONLY, Encounter
 from personid_ros.belief.name_events import events_in
+from personid_ros.belief.names import fold
+from personid_ros.belief.sentences import read_sentence
 from personid_ros.belief.transcript import Entry, Transcript
 from personid_ros.belief.user_history import UserHistory
 from personid_ros.values import REVISED_FOR, SURELY_SPOKE, DialogueEvent, Turn
 
 # All in seconds.
-_ONSET = 0.25  # a stamp this soon after an utterance's start may be the end of the one before
-_AFTER_END, _TEXT_AFTER_END = 1.0, 5.0  # how late a stamp may be; a transcript often has none
-_NEAR_END = 0.7  # an interruption cuts an utterance short by up to this
+_SAME_END = 0.5  # a stamp this soon after an utterance's end needs no later speech to explain it
+_IN_TRANSIT = 0.15  # an event that arrives this soon after its stamp may have had none
 _WAIT = 1.0  # for speech at the stamp to be scored
 _LONG_WAIT = 5.0  # and for it to end, if the speaker could be another
-_STILL_TALKING = 0.3
-_UNCLEAR = 0.7  # the probability of the likelier of two utterances that an event could report
 _MOST_REPORTS = 64
 
 
@@ -26,7 +27,9 @@ _MOST_REPORTS = 64
 class _Report:
     event: DialogueEvent
     arrived: float
+    stamp: Stamp
     entry: Entry | None = None
+    fit: float = 1.0  # the probability that it reports the speaker of `entry`
     given_to: Encounter | None = None
     certainty: float = 0.0
     given: list[DialogueEvent] = field(default_factory=list)
@@ -50,25 +53,24 @@ class Addressing:
 
     def add(self, event: DialogueEvent, now: float) -> None:
         """Take an event. `settle` passes it on."""
-        self._reports.append(_Report(event, now))
+        is_sentence = event.kind == "said"
+        told = read_sentence(event.text, language=self._language) if is_sentence else [event]
+        own = (one for one in told if one.kind in ("spoken", "spelled"))
+        names = next(((fold(one.first_name), fold(one.last_name)) for one in own), ("", ""))
+        stamp = Stamp(event.stamp, is_sentence, now - event.stamp < _IN_TRANSIT, names)
+        self._reports.append(_Report(event, now, stamp))
 
     def awaits_speech(self, stamp: float, now: float) -> bool:
         """Whether an event's stamp lies in speech that has not been attributed yet."""
         ends = (entry.source.stamp for entry in self._transcript.entries.values())
-        attributed = max(ends, default=-math.inf) + 2 * _ONSET
+        attributed = max(ends, default=-math.inf) + _SAME_END
         unscored = attributed < min(stamp, self._heard_until) and stamp < self._heard_until + _WAIT
         return unscored and now < self._heard_until + _WAIT
 
-    def utterances_at(self, event: DialogueEvent) -> list[Entry]:
-        """The utterances that an event could report, oldest first."""
-        latest = _TEXT_AFTER_END if event.kind == "said" else _AFTER_END
-        found = (
-            entry
-            for entry in self._transcript.entries.values()
-            if entry.source.start + _ONSET < event.stamp < entry.source.stamp + latest
-            and event.track in ("", entry.source.track, entry.speaker and entry.speaker.track)
-        )
-        return sorted(found, key=lambda entry: entry.source.start)
+    def follows_speech(self, event: DialogueEvent) -> bool:
+        """Whether there is an utterance that an event could report."""
+        stamp = Stamp(event.stamp, event.kind == "said")
+        return any(likelihood(stamp, one.source) for one in self._utterances(event.track))
 
     def settle(self, encounters: Mapping[str, Encounter], now: float) -> list[DialogueEvent]:
         """Bring each event to its speaker's belief.
@@ -77,18 +79,13 @@ class Addressing:
         """
         while self._reports and abs(now - self._reports[0].arrived) > REVISED_FOR:
             self._reports.popleft()
+        reports = [one for one in self._reports if not self._is_waiting(one, encounters, now)]
+        self._align(reports)
         sure = []
-        for report in self._reports:
-            event = report.event
+        for report in reports:
             if report.given_to and report.given_to.track not in (NAMES_ONLY, *encounters):
                 continue  # it stays theirs when they leave
-            timeout = _LONG_WAIT if event.kind == "said" or len(encounters) > 1 else _WAIT
-            waiting = now - report.arrived < timeout and self.awaits_speech(event.stamp, now)
-            if waiting and not (event.track or report.given_to):
-                continue
-            entry, fit = self._reported(report)
-            self._transcribe(report, entry)
-            encounter, certainty = self._speaker_of(report, fit, encounters)
+            encounter, certainty = self._speaker_of(report, encounters)
             if (encounter, certainty) != (report.given_to, report.certainty):
                 if report.certainty == 1:
                     sure += [replace(one, track="") for one in report.given]
@@ -112,31 +109,47 @@ class Addressing:
         """Leave all events where they are, and forget them."""
         self._reports.clear()
 
-    def _reported(self, report: _Report) -> tuple[Entry | None, float]:
-        """The utterance that it reports, and how sure that is."""
-        stamp, found = report.event.stamp, self.utterances_at(report.event)
-        if not found:
-            return None, 1.0
-        last = found[-1].source
-        if last.stamp > report.arrived + _STILL_TALKING:
-            # A recogniser cannot have written down speech that had yet to end.
-            taken = [other.entry for other in self._reports if other is not report]
-            for entry in found[-2:-1]:
-                if stamp < entry.source.stamp + 2 * _AFTER_END and not any(
-                    entry is e for e in taken
-                ):
-                    return entry, 1.0 if last.start > entry.source.stamp else _UNCLEAR
-            return found[-1], _UNCLEAR if last.stamp > report.arrived + _AFTER_END else 1.0
-        nearest = min(found, key=lambda entry: abs(entry.source.stamp - stamp))
-        return nearest if abs(nearest.source.stamp - stamp) < _NEAR_END else found[-1], 1.0
+    def _is_waiting(self, report: _Report, encounters: Mapping[str, Encounter], now: float) -> bool:
+        event = report.event
+        timeout = _LONG_WAIT if event.kind == "said" or len(encounters) > 1 else _WAIT
+        is_open = not (event.track or report.given_to) and now - report.arrived < timeout
+        return is_open and self.awaits_speech(event.stamp, now)
+
+    def _utterances(self, track: str) -> list[Entry]:
+        """Those of one track, or everyone's, oldest first."""
+        found = (
+            entry
+            for entry in self._transcript.entries.values()
+            if track in ("", entry.source.track, entry.speaker and entry.speaker.track)
+        )
+        return sorted(found, key=lambda entry: entry.source.start)
+
+    def _align(self, reports: list[_Report]) -> None:
+        """Find the utterance that each reports."""
+        for track in {one.event.track for one in reports}:
+            entries = self._utterances(track)
+            own = sorted((r for r in reports if r.event.track == track), key=lambda r: r.stamp)
+            posterior = align([one.stamp for one in own], [one.source for one in entries])
+            for report, row in zip(own, posterior, strict=True):
+                best = entries[row.argmax()] if row.any() else None
+                self._transcribe(report, best)
+                report.fit = sum(
+                    share * entry.source.certainty
+                    for share, entry in zip(row.tolist(), entries, strict=True)
+                    if best and entry.speaker is best.speaker
+                )
+            # Two names in one utterance show that it had two speakers, in an unknown order.
+            for one, other in permutations(own, 2):
+                if one.entry is other.entry and one.stamp.contradicts(other.stamp):
+                    one.fit = min(one.fit, 0.5)
 
     def _speaker_of(
-        self, report: _Report, fit: float, encounters: Mapping[str, Encounter]
+        self, report: _Report, encounters: Mapping[str, Encounter]
     ) -> tuple[Encounter | None, float]:
         if report.event.track or report.entry is None:
             track = report.event.track or self.users.at(report.event.stamp)
             return encounters.get(track or NAMES_ONLY), 1.0
-        certainty, speaker = fit * report.entry.source.certainty, report.entry.speaker
+        certainty, speaker = report.fit, report.entry.speaker
         if certainty >= SURELY_SPOKE or list(encounters.values()) == [speaker]:
             return speaker, 1.0
         return (speaker, round(certainty, 1)) if certainty > 0.5 else (None, 1.0)

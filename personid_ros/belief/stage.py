@@ -122,7 +122,7 @@ class UserModel:
         if event.kind == "focus":
             return []
         addressing = self._addressing
-        spoken = addressing.awaits_speech(event.stamp, now) or addressing.utterances_at(event)
+        spoken = addressing.awaits_speech(event.stamp, now) or addressing.follows_speech(event)
         if event.track or not spoken:
             track = event.track or addressing.users.at(event.stamp)
             if track in ("", NAMES_ONLY) and not self._scene.people:

@@ -84,7 +84,9 @@ class FaceId:
         if album is None:
             return []
         self._tracker.hurry(request.track)
-        views = tuple(view.sample for view in album.best)
+        # Far or averted faces look like one another. A dim one may be the best there is.
+        usable = (one for one in album.best if quality.advice(one.quality) in ("", "more_light"))
+        views = tuple(view.sample for view in usable)
         advice = quality.advice(album.latest.quality)
         return [topics.SAMPLES(Samples(request.stamp, request.track, views, advice))]
 

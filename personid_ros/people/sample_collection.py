@@ -50,9 +50,7 @@ class SampleCollector:
         self._spans_held = self._spans_asked
         self._latest: dict[Modality, Samples] = {}
         self._asked = float("-inf")
-        self._rivals: dict[
-            str, list[Floats]
-        ] = {}  # the templates of others' speech, by voice track
+        self._rivals: dict[str, list[Floats]] = {}  # others' templates, by voice track
 
     def follow(self, people: Iterable[UserId]) -> bool:
         """Take the newest belief about this person from `people`; false if they have gone."""
@@ -135,10 +133,7 @@ class SampleCollector:
             offered = self._samples(modality)
             rivals = self._rivals.values() if modality == "voice" else ()
             chosen = varied(unmixed(offered.samples, rivals), ENROLLED_SAMPLES[modality])
-            if modality == "voice" and seconds_of(chosen) < _LEAST_SPEECH:
-                continue
-            # Far or averted faces look like one another. A dim one may be the best there is.
-            if offered.advice in ("", "more_light"):
+            if modality == "face" or seconds_of(chosen) >= _LEAST_SPEECH:
                 usable += chosen
         return usable
 

@@ -120,7 +120,7 @@ def test_only_the_modalities_agreed_to_are_asked_for_and_ever_learned(script):
 
 
 def test_advice_says_what_is_missing_until_it_is_there(script):
-    script.offers = {"f1": Samples(0, "f1", FACES, "come_closer")}
+    script.offers = {"f1": Samples(0, "f1", (), "come_closer")}
     script.show(stranger(voice_certainty=0.5))
     script.learner.on_utterance(Utterance(92.0, 90.1, "rival", UserId(0), 0.9))
     enrollment = script.enroll()
@@ -145,7 +145,7 @@ def test_at_the_timeout_it_settles_for_the_face_and_a_confirmation_adds_the_voic
 
 def test_with_no_good_sample_it_fails_rather_than_keep_a_name_alone(script):
     script.offers = {
-        "f1": Samples(0, "f1", FACES, "come_closer"),
+        "f1": Samples(0, "f1", (), "come_closer"),
         "v1": Samples(0, "v1", (speech(1, 0.4),)),
     }
     script.show(stranger())
