@@ -57,6 +57,7 @@ class LaunchArguments(Options):
     """The arguments of `personid bringup` and of bringup.launch.py."""
 
     store: str = _like(PeopleOptions, "store")
+    forget_after_days: int = _like(PeopleOptions, "forget_after_days")
     image_topic: str = parameter("", "Take images from this topic, and open no camera.")
     audio_topic: str = parameter("", "Take audio from this topic, and open no microphone.")
     audio_format: str = _like(VoiceOptions, "audio_format")

@@ -60,6 +60,11 @@ class PeopleOptions(Options):
     store: str = parameter(
         "", "The SQLite file of enrolled people. If empty, it is in the user's data folder."
     )
+    forget_after_days: int = parameter(
+        0,
+        "Erase people who have not been recognised for more than so many days; 0 is never.",
+        within=(0, 36_500),
+    )
 
 
 @dataclass(frozen=True)

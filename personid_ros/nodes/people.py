@@ -3,6 +3,7 @@
 import os
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -19,7 +20,9 @@ from personid_ros.nodes.transport.enroll_server import EnrollServer
 from personid_ros.nodes.transport.gallery_server import GalleryServer
 from personid_ros.nodes.transport.trust import Trust
 from personid_ros.people import learning
+from personid_ros.people.database import StoreBusyError
 from personid_ros.people.removals import Removals
+from personid_ros.people.retention import Retention
 from personid_ros.people.sealing import key_path
 from personid_ros.people.store import Store
 from personid_ros.topics import Message
@@ -44,6 +47,7 @@ class PeopleNode(ManagedNode):
         owner = f"{os.geteuid()}@{socket.gethostname()}"
         self.health.facts.update(store=self._store.path.absolute(), owner=owner)
         self._removals = Removals(self._store)
+        self._retention = Retention(self._store, options.forget_after_days)
 
     def activate(self) -> None:
         """Offer the services, and start following the graph."""
@@ -61,6 +65,7 @@ class PeopleNode(ManagedNode):
         for topic in self.spec.inputs:
             self.listen(topic, self._receive)
         self.every(learning.TICK_PERIOD, self._tick)
+        self.add_chore(self._retain)
         self._announced = None
         self._announce()
 
@@ -68,6 +73,8 @@ class PeopleNode(ManagedNode):
         topic, value = message
         if topic is topics.SAMPLES:
             value = self._opened(value)
+        elif topic is topics.PEOPLE:
+            self._retention.on_people(value)
         self.send(getattr(self._learner, LEARNER_INPUTS[topic])(value))
         self._enrollments.follow()
 
@@ -83,6 +90,10 @@ class PeopleNode(ManagedNode):
         self.send(self._learner.tick(self.now()))
         self._enrollments.follow()
         self._announce()
+
+    def _retain(self) -> None:
+        with suppress(StoreBusyError):
+            self._retention.tick()
 
     def _announce(self) -> None:
         if (revision := self._store.revision()) == self._announced:

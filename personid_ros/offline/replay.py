@@ -11,6 +11,7 @@ from personid_ros.core.progress import Progress, quietly
 from personid_ros.errors import InputError, StoreError
 from personid_ros.graph.pipeline import Pipeline
 from personid_ros.offline.skipped_messages import Skipped
+from personid_ros.people.read_only import gallery_of
 from personid_ros.people.store import Store
 from personid_ros.topics import Message
 from personid_ros.values import SAMPLE_RATE, Sound
@@ -24,11 +25,11 @@ def load_pipeline(
     options: Mapping[str, Options] | None = None,
     progress: Progress = quietly,
 ) -> Pipeline:
-    """Build the stages and give them the store's people. The store must exist."""
+    """Build the stages and give them the store's people. It must exist, and is only read."""
     if not store.path.exists():
         raise StoreError(f"{store.path}: there is no store here; `personid enroll` makes one")
     pipeline = Pipeline(options)
-    pipeline.send(topics.GALLERY(store.gallery(pipeline.encoders, progress)))
+    pipeline.send(topics.GALLERY(gallery_of(store, pipeline.encoders, progress)))
     return pipeline
 
 

@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from personid_ros.errors import StoreError
+from personid_ros.people import days
 from personid_ros.people.packing import verified, verified_name
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"PsID", "big")
 _PAGE_SIZE = 1024
-_TIMEOUT = 30.0
+TIMEOUT = 30.0
 # Reading all of a larger file would hold up each command. Its rows are checked as they are read.
 _LARGEST_CHECKED = 32 * 2**20
 
@@ -23,7 +24,7 @@ _LARGEST_CHECKED = 32 * 2**20
 # rows between the pages of a tree. What overflows a page is never moved. So each personal value
 # follows a page of padding, and none is indexed: forgetting is complete without a VACUUM.
 _PADDING = f"padding BLOB NOT NULL DEFAULT (zeroblob({_PAGE_SIZE}))"
-_SCHEMA = (
+_FORMAT_1 = (
     "CREATE TABLE state (revision INTEGER NOT NULL)",
     "INSERT INTO state VALUES (0)",
     f"""CREATE TABLE people (
@@ -60,7 +61,7 @@ _SCHEMA = (
     "CREATE INDEX samples_by_encounter ON samples (encounter) WHERE encounter IS NOT NULL",
     "CREATE INDEX templates_by_encoder ON templates (encoder, sample_id)",
     f"PRAGMA application_id = {_APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
+    "PRAGMA user_version = 1",
 )
 _SETTINGS = f"""
     PRAGMA page_size = {_PAGE_SIZE};
@@ -81,6 +82,7 @@ class Database:
 
     It has a rollback journal, which is deleted at each commit; a write-ahead log would keep
     forgotten people. A file that does not exist reads as empty, and is made by the first write.
+    One of an older format is read as it is, and migrated within the first write's transaction.
     """
 
     def __init__(self, path: Path, *, salvage: bool = False) -> None:
@@ -99,7 +101,7 @@ class Database:
             _check(connection)
 
     @contextmanager
-    def reading(self, timeout: float = _TIMEOUT) -> Iterator[sqlite3.Connection]:
+    def reading(self, timeout: float = TIMEOUT) -> Iterator[sqlite3.Connection]:
         """Give a consistent view of the store, waiting `timeout` seconds for a writer."""
         with self._explained():
             if joined := getattr(self._open, "connection", None):
@@ -116,10 +118,13 @@ class Database:
                 yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
+    def writing(
+        self, timeout: float = TIMEOUT, *, counted: bool = True
+    ) -> Iterator[sqlite3.Connection]:
         """Give a transaction that is on disk in full when the block ends, or not at all.
 
-        Whatever this thread reads or writes within the block is part of it.
+        Whatever this thread reads or writes within the block is part of it. Unless it is
+        `counted`, the revision stays as it is.
         """
         with self._explained():
             if joined := getattr(self._open, "connection", None):
@@ -129,7 +134,7 @@ class Database:
             # Closing any descriptor of a file drops this process's locks on it, hence O_EXCL.
             with suppress(FileExistsError):
                 os.close(os.open(self.path.resolve(), os.O_CREAT | os.O_EXCL, 0o600))
-            with closing(self._connect(_TIMEOUT)) as connection:
+            with closing(self._connect(timeout)) as connection:
                 connection.execute("BEGIN IMMEDIATE")
                 has_schema = self._has_schema(connection)
                 if (mode := self.path.stat().st_mode) & 0o077:
@@ -137,13 +142,14 @@ class Database:
                         self.path.chmod(mode & 0o700)
                 if not has_schema:
                     _create_schema(connection)
+                _migrate(connection)
                 changes = connection.total_changes
                 self._open.connection = connection
                 try:
                     yield connection
                 finally:
                     self._open.connection = None
-                if connection.total_changes > changes:
+                if counted and connection.total_changes > changes:
                     connection.execute("UPDATE state SET revision = revision + 1")
                 connection.execute("COMMIT")
 
@@ -229,6 +235,11 @@ def nameless(folder: Path) -> Iterator[tuple[sqlite3.Connection, BinaryIO]]:
             yield connection, file
 
 
+def format_of(connection: sqlite3.Connection) -> int:
+    """Return the format of the store that is open."""
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
 def _check(connection: sqlite3.Connection) -> None:
     if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
         raise sqlite3.DatabaseError("its pages do not fit together")
@@ -241,5 +252,16 @@ def _check(connection: sqlite3.Connection) -> None:
 
 
 def _create_schema(connection: sqlite3.Connection) -> None:
-    for statement in _SCHEMA:
+    for statement in _FORMAT_1:
         connection.execute(statement)
+    _migrate(connection)
+
+
+def _migrate(connection: sqlite3.Connection) -> None:
+    if format_of(connection) == 1:
+        # New columns come last, so they too follow the padding.
+        connection.execute("ALTER TABLE people ADD COLUMN last_seen TEXT")
+        connection.execute("ALTER TABLE people ADD COLUMN kept_since TEXT")
+        # Nobody's visits were noted until now, so their absence can only count from today.
+        connection.execute("UPDATE people SET kept_since = ?", (days.stored_today(),))
+        connection.execute("PRAGMA user_version = 2")

@@ -58,6 +58,16 @@ def largest_group(
     """Mark the samples that are of the person with the most weight."""
     vectors = np.stack([extract.sample.vector for extract in extracts])
     qualities = np.array([extract.quality_score for extract in extracts])
+    return main_group(vectors, qualities, weights, thresholds)
+
+
+def main_group(
+    vectors: Floats,
+    qualities: NDArray[np.float64],
+    weights: NDArray[np.float64],
+    thresholds: Thresholds,
+) -> NDArray[np.bool_]:
+    """Mark the templates that are of the person with the most weight."""
     apart = np.interp(qualities, (_HARD, _GOOD), (thresholds.hard_apart, thresholds.apart))
     seeds = np.flatnonzero(weights)
     seeds = seeds[:: -(-len(seeds) // _MOST_SEEDS)]
@@ -67,7 +77,7 @@ def largest_group(
     sure = (thresholds.apart + thresholds.same) / 2
     core = vectors @ vectors[seed] >= sure
     for _ in range(_ROUNDS):
-        core = (core & (weights > 0)) | (np.arange(len(extracts)) == seed)
+        core = (core & (weights > 0)) | (np.arange(len(vectors)) == seed)
         # Each is compared with the others alone, or a stranger would vouch for themselves.
         similarity = np.sum(unit(vectors[core].sum(axis=0) - vectors * core[:, None]) * vectors, 1)
         allowance = 1 - _LONE_ALLOWANCE / np.maximum(core.sum() - core, 1)

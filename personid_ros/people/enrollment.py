@@ -32,7 +32,8 @@ class Outcome:
     """How one enrolment went. Without a `person` it failed, and the store is as it was.
 
     `status` is `enrolled`, `updated`, `unchanged` or `failed`. `errors` and `notes` are lines for
-    the user: what went wrong, and what was left out or deserves a look.
+    the user: what went wrong, and what was left out or deserves a look. `used` has each sample
+    that the store took, as its file and its modality.
     """
 
     name: str
@@ -41,6 +42,7 @@ class Outcome:
     added: int = 0
     errors: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    used: list[tuple[Source, Modality]] = field(default_factory=list)
 
 
 def enroll_files(
@@ -104,10 +106,12 @@ class Enroller:
             person = self._store.add(first_name, last_name, [])
         return Outcome(person.name, "enrolled", person)
 
-    def from_files(self, name: str, paths: Iterable[Source]) -> Outcome:
-        """Enrol the person with this name or ID. One unreadable file fails the whole."""
+    def from_files(
+        self, name: str, paths: Iterable[Source], *, skip_unreadable: bool = False
+    ) -> Outcome:
+        """Enrol the person with this name or ID. By default, an unreadable file fails the whole."""
         files = (file for path in paths for file in _files_of(path))
-        return self.enroll(name, files)
+        return self.enroll(name, files, () if skip_unreadable else None)
 
     def from_folders(self, folders: Sequence[Path]) -> Iterator[Outcome]:
         """Enrol the person of each folder or named file. A failure stops no other."""
@@ -192,6 +196,13 @@ class Enroller:
         else:
             outcome.person = self._store.add(*split_name(outcome.name), samples)
             outcome.status, outcome.added = "enrolled", len(samples)
+        stored = set(map(id, self._store.holding(outcome.person.person_id, samples)))
+        outcome.used = [
+            (one.path, modality)
+            for modality, found in extracts.items()
+            for one in found
+            if id(one.sample) in stored
+        ]
         self._remember(outcome.person)
 
     def _pick(self, extracts: list[ExtractedSample], known: Person | None) -> list[Sample]:

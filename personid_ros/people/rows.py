@@ -3,20 +3,21 @@
 import sqlite3
 import zlib
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from personid_ros.errors import InputError
-from personid_ros.people import packing
+from personid_ros.people import days, packing
+from personid_ros.people.database import format_of
 from personid_ros.values import MODALITIES, Modality, Person, Sample, Templates
 
 MOST_SAMPLES: Mapping[Modality, int] = {"face": 20, "voice": 16}
 
-_PEOPLE = """SELECT person_id, first_name, last_name, checksum, typed,
+_PERSON = """person_id, first_name, last_name, checksum, typed,
     EXISTS (SELECT 1 FROM samples s WHERE s.person_id = p.person_id AND modality = 'face'),
-    EXISTS (SELECT 1 FROM samples s WHERE s.person_id = p.person_id AND modality = 'voice')
-    FROM people p"""
+    EXISTS (SELECT 1 FROM samples s WHERE s.person_id = p.person_id AND modality = 'voice')"""
+_PEOPLE = f"SELECT {_PERSON} FROM people p"  # noqa: S608
 
 
 class Encounter(NamedTuple):
@@ -32,6 +33,39 @@ class Encounter(NamedTuple):
 def read_people(connection: sqlite3.Connection) -> tuple[Person, ...]:
     """Return everyone, in the order of their enrolment."""
     return tuple(map(_as_person, connection.execute(f"{_PEOPLE} ORDER BY rowid")))
+
+
+def read_dated(
+    connection: sqlite3.Connection, person_id: str | None = None
+) -> list[tuple[Person, str | None, str | None]]:
+    """Return everyone, or one person, with `last_seen` and `kept_since`."""
+    dated = "last_seen, kept_since" if format_of(connection) > 1 else "NULL, NULL"
+    query = f"SELECT {_PERSON}, {dated} FROM people p"  # noqa: S608
+    found = (
+        connection.execute(f"{query} ORDER BY rowid")
+        if person_id is None
+        else [_row_of(connection, query, person_id)]
+    )
+    return [(_as_person(row[:-2]), row[-2], row[-1]) for row in found]
+
+
+def advance_day(
+    connection: sqlite3.Connection,
+    person_id: str,
+    column: Literal["last_seen", "kept_since"],
+    day: str | None,
+) -> None:
+    """Move one of a person's days forward. A clock that runs behind cannot move it back."""
+    connection.execute(
+        f"""UPDATE people SET {column} = :day
+        WHERE person_id = :id AND coalesce({column}, '') < :day""",  # noqa: S608
+        {"day": day, "id": person_id},
+    )
+
+
+def keep_from_today(connection: sqlite3.Connection, person_id: str) -> None:
+    """Count a person's absence from today, as someone has just shown that they are wanted."""
+    advance_day(connection, person_id, "kept_since", days.stored_today())
 
 
 def insert_sample(
@@ -128,15 +162,20 @@ def widen_consent(
         )
 
 
-def read_encounters(connection: sqlite3.Connection) -> list[Encounter]:
-    """Return what each encounter added, the latest last."""
+def read_encounters(
+    connection: sqlite3.Connection, person_id: str | None = None, encounter: str | None = None
+) -> list[Encounter]:
+    """Return what each encounter added, the latest last: all, or one person's, or just one."""
+    wanted = "encounter IS NOT NULL" if encounter is None else "encounter = :encounter"
+    wanted += "" if person_id is None else " AND person_id = :person_id"
     rows = connection.execute(
-        """SELECT encounter, person_id, count(sample_id), max(sample_id IS NULL), max(time) FROM (
+        f"""SELECT encounter, person_id, count(sample_id), max(sample_id IS NULL), max(time) FROM (
             SELECT encounter, person_id, sample_id, added_at AS time, revision FROM samples
-            WHERE encounter IS NOT NULL UNION ALL
+            WHERE {wanted} UNION ALL
             SELECT encounter, person_id, NULL, enrolled_at, revision FROM people
-            WHERE encounter IS NOT NULL)
-        GROUP BY encounter, person_id ORDER BY max(revision)"""
+            WHERE {wanted})
+        GROUP BY encounter, person_id ORDER BY max(revision)""",  # noqa: S608
+        {"person_id": person_id, "encounter": encounter},
     ).fetchall()
     return [
         Encounter(encounter, read_person(connection, person_id), samples, bool(enrolled), time)

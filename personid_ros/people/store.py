@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,8 +14,8 @@ from platformdirs import user_data_path
 from personid_ros.core.encoder import Encoder
 from personid_ros.core.progress import Progress, quietly
 from personid_ros.errors import InputError
-from personid_ros.people import packing, rows
-from personid_ros.people.database import Database, StoreBusyError
+from personid_ros.people import days, packing, rows
+from personid_ros.people.database import TIMEOUT, Database, StoreBusyError
 from personid_ros.people.names import clean_name, new_person_id
 from personid_ros.people.rows import MOST_SAMPLES, Encounter
 from personid_ros.values import MODALITIES, Floats, Gallery, Modality, Person, Sample
@@ -105,6 +106,13 @@ class Store:
             )
             return packing.unpack_vectors([packing.verified(*row) for row in found])
 
+    def holding(self, person_id: str, samples: Iterable[Sample]) -> list[Sample]:
+        """Return those of `samples` that the store has of this person."""
+        with self.database.reading() as connection:
+            query = "SELECT checksum FROM samples WHERE person_id = ?"
+            kept = {row[0] for row in connection.execute(query, (person_id,))}
+        return [s for s in samples if zlib.crc32(packing.pack_sample(s.modality, s.data)) in kept]
+
     def consent(self, person_id: str) -> frozenset[Modality]:
         """Return the modalities that this person agreed to be known by."""
         with self.database.reading() as connection:
@@ -133,6 +141,7 @@ class Store:
                 (person_id, typed, encounter, first_name, last_name, checksum),
             )
             rows.widen_consent(connection, person_id, agreed)
+            rows.keep_from_today(connection, person_id)
             rows.insert_samples(connection, person_id, samples, encounter)
             return rows.read_person(connection, person_id)
 
@@ -153,7 +162,21 @@ class Store:
             added = rows.insert_samples(connection, person_id, samples, encounter)
             if added and consent:
                 connection.execute(_KEEP_ON_UNDO, (person_id, encounter))
+                rows.keep_from_today(connection, person_id)
             return added
+
+    def mark_seen(self, person_ids: Iterable[str], timeout: float = TIMEOUT) -> None:
+        """Keep today as the day on which these people were last recognised.
+
+        No gallery changes by it, so this object's `revision` stays as it is.
+        """
+        with self.database.writing(timeout, counted=False) as connection:
+            self._read_revision(connection)
+            for person_id in person_ids:
+                rows.advance_day(connection, person_id, "last_seen", days.stored_today())
+        signature = self.database.signature()
+        if signature[:2] == self._signature[:2]:  # It is still the same file.
+            self._signature = signature
 
     def rename(
         self, person_id: str, first_name: str, last_name: str = "", *, typed: bool = True
@@ -188,6 +211,9 @@ class Store:
                 "UPDATE samples SET person_id = ? WHERE person_id = ?", (keep_id, duplicate_id)
             )
             connection.execute(_KEEP_ON_UNDO, (keep_id, None))
+            [(_, last_seen, kept_since)] = rows.read_dated(connection, duplicate_id)
+            rows.advance_day(connection, keep_id, "last_seen", last_seen)
+            rows.advance_day(connection, keep_id, "kept_since", kept_since)
             connection.execute("DELETE FROM people WHERE person_id = ?", (duplicate_id,))
             return rows.read_person(connection, keep_id)
 
@@ -198,16 +224,17 @@ class Store:
             connection.execute("DELETE FROM people WHERE person_id = ?", (person_id,))
             return person
 
-    def encounters(self) -> list[Encounter]:
-        """Return what each encounter added, the latest last."""
+    def encounters(self, person_id: str | None = None) -> list[Encounter]:
+        """Return what each encounter added, to anyone or to one person, the latest last."""
         with self.database.reading() as connection:
-            return rows.read_encounters(connection)
+            return rows.read_encounters(connection, person_id)
 
     def added_in(self, encounter: str | None = None) -> list[Encounter]:
         """Return what one encounter added, by default the latest one."""
-        everything = self.encounters()
-        encounter = encounter or (everything[-1].encounter if everything else None)
-        if not (added := [entry for entry in everything if entry.encounter == encounter]):
+        encounter = encounter or next((one.encounter for one in self.encounters()[-1:]), None)
+        with self.database.reading() as connection:
+            added = rows.read_encounters(connection, encounter=encounter) if encounter else []
+        if not added:
             which = f"the encounter {encounter!r}" if encounter else "any encounter"
             raise InputError(f"the store holds nothing from {which}")
         return added

@@ -4,16 +4,16 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from personid_ros.core.progress import Progress, quietly
 from personid_ros.errors import InputError, StoreError
-from personid_ros.people import packing
+from personid_ros.people import packing, rows
 from personid_ros.people.database import Database, nameless
+from personid_ros.people.days import read_day
 from personid_ros.people.names import clean_name, is_person_id, name_key
-from personid_ros.people.rows import insert_sample, insert_template, widen_consent
 from personid_ros.people.store import Store
 from personid_ros.values import MODALITIES, Modality, Person
 
@@ -30,6 +30,7 @@ _Errors = tuple[type[Exception], ...]
 
 class _Record(NamedTuple):
     row: Sequence[Any]
+    last_seen: str | None
     samples: list[tuple[Modality, bytes, dict[str, bytes]]]
 
 
@@ -42,6 +43,15 @@ def export_people(
     """Write `people` to a new file, which appears whole or not at all. No other copy stays."""
     if path.exists() or path.is_symlink():
         raise InputError(f"{path}: already exists, and an export never overwrites a file")
+    with exported(store, path, people, progress) as file:
+        _publish(file, path)
+
+
+@contextmanager
+def exported(
+    store: Store, path: Path, people: Sequence[Person], progress: Progress = quietly
+) -> Iterator[BinaryIO]:
+    """Give an export of `people` as a file with no name, on the disk of `path`."""
     ids = [person.person_id for person in people]
     try:
         with nameless(path.parent) as (connection, file):
@@ -51,7 +61,7 @@ def export_people(
                     _write(connection, record)
             connection.execute("UPDATE state SET revision = 1")
             connection.execute("COMMIT")
-            _publish(file, path)
+            yield file
     except OSError as error:
         raise StoreError(f"{path}: {error.strerror}") from None
     except sqlite3.Error as error:
@@ -135,7 +145,8 @@ def _read(connection: sqlite3.Connection, person_id: str, skipping: _Errors = ()
     if not is_person_id(person_id):
         raise sqlite3.DatabaseError("an ID is malformed")
     clean_name(*packing.verified_name(*row[1:4]))
-    record = _Record(row, [])
+    [(_, last_seen, _)] = rows.read_dated(connection, person_id)
+    record = _Record(row, last_seen if read_day(last_seen) else None, [])
     query = "SELECT sample_id, modality FROM samples WHERE person_id = ? ORDER BY sample_id"
     for sample_id, modality in connection.execute(query, (person_id,)).fetchall():
         with suppress(*skipping):
@@ -157,11 +168,14 @@ def _write(connection: sqlite3.Connection, record: _Record) -> str:
         record.row,
     ).rowcount
     agreed = [modality for modality, yes in zip(MODALITIES, record.row[-2:], strict=True) if yes]
-    widen_consent(connection, person_id, agreed)
+    rows.widen_consent(connection, person_id, agreed)
+    rows.advance_day(connection, person_id, "last_seen", record.last_seen)
+    if is_new:  # An old export knows nothing of their visits since.
+        rows.keep_from_today(connection, person_id)
     for modality, packed, vectors in record.samples:
-        if sample_id := insert_sample(connection, person_id, modality, packed, None):
+        if sample_id := rows.insert_sample(connection, person_id, modality, packed, None):
             for key, vector in vectors.items():
-                insert_template(connection, sample_id, key, vector)
+                rows.insert_template(connection, sample_id, key, vector)
     if is_new:
         return "imported"
     return "updated" if connection.total_changes > changes else "unchanged"

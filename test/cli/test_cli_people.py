@@ -2,11 +2,15 @@ import io
 import json
 import subprocess
 import sys
+from datetime import timedelta
 
 import numpy as np
 import pytest
 
 from personid_ros.cli.main import main
+from personid_ros.evaluation.demo.characters import NEWCOMER
+from personid_ros.media.images import read_photo
+from personid_ros.people import days
 from personid_ros.people.store import Store
 from personid_ros.values import Sample
 
@@ -98,3 +102,46 @@ def test_a_damaged_store_gets_one_line(people, store):
     status, lines, err = people("list")
     assert (status, lines, err.count("\n")) == (1, [], 1)
     assert f"{store.path}: is damaged" in err
+
+
+def test_list_searches_sorts_and_gives_the_last_day(people, store):
+    store.mark_seen([store.people()[0].person_id])
+    seen = [(line["name"], bool(line["last_seen"])) for line in people("list", "--sort=recent")[1]]
+    assert seen == [("Zoë Krüger", True), ("Tom Baker", False)]
+    assert [line["name"] for line in people("list", "kruger")[1]] == ["Zoë Krüger"]
+
+
+def test_a_sample_is_shown_saved_and_removed(people, store, tmp_path):
+    [line] = people("show", "Tom Baker", "--save", tmp_path / "tom")[1]
+    assert np.array_equal(read_photo(line["file"]), crop(2).data)
+    assert "never overwritten" in people("show", "Tom Baker", "--save", tmp_path / "tom")[2]
+    assert "add --yes" in people("remove", "Tom Baker", line["sample_id"])[2]
+    for wrong in (line["sample_id"], 10**30):
+        assert "no such sample" in people("remove", "Zoë Krüger", wrong, "--yes")[2]
+    assert not people("remove", "Tom Baker", line["sample_id"], "--yes")[1][0]["has_face"]
+    flagged = people("check", "--backend", "classic")[1]
+    assert [(one["name"], one["kind"]) for one in flagged] == [(n, "poor") for n in names(store)]
+
+
+def test_add_uses_the_good_files_and_names_the_bad(people, store, tmp_path):
+    (bad := tmp_path / "bad.jpg").write_text("not a photo")
+    status, [line], error = people("add", "Tom Baker", bad, NEWCOMER.photo, "--backend=classic")
+    assert (status, line["status"], "bad.jpg: not an image" in error) == (1, "updated", True)
+    assert len(people("show", "Tom Baker")[1]) == 2
+
+
+def test_prune_lists_first(people, store, monkeypatch, tmp_path):
+    later = days.today() + timedelta(100)
+    monkeypatch.setattr(days, "today", lambda: later)
+    store.mark_seen([store.people()[0].person_id])
+    assert "give --days" in people("prune", "--yes")[2]
+    status, [line], error = people("prune", "--days", 30)
+    assert (status, line["name"], "add --yes" in error) == (1, "Tom Baker", True)
+    assert people("prune", "--days", 30, "--dry-run", "--yes")[:2] == (0, [line])
+    assert store.count() == 2
+    (file := tmp_path / "robot.yaml").write_text(
+        "people: {ros__parameters: {forget_after_days: 9}}"
+    )
+    lines = people("prune", "--params-file", file, "--yes")[1]
+    assert [line["status"] for line in lines] == ["overdue", "forgotten"]
+    assert names(store) == ["Zoë Krüger"]

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from heapq import merge
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -227,3 +228,10 @@ def test_audio_that_cannot_be_read_as_asked_fails_the_replay(grid, run, tmp_path
     status, lines, errors = run("replay", tmp_path / "bag", "--audio-channel", 3)
     assert (status, names_in(lines)) == (1, [grid.names[0]])
     assert "no audio on /microphone/audio could be decoded: audio_channel is 3" in errors
+
+
+def test_identify_writes_nothing_even_if_templates_are_missing(grid, tmp_path, capsys):
+    before, clip = Path(grid.store).read_bytes(), grid.half(0, tmp_path / "a.mp4", second=True)
+    assert main(["identify", str(clip), "--store", grid.store, "--backend=classic", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["best"] == grid.names[0]
+    assert Path(grid.store).read_bytes() == before

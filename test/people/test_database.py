@@ -141,7 +141,7 @@ DAMAGE = {
     "no header": (lambda path: overwrite(path, 0, bytes(100)), "damaged"),
     "zeros within": (lambda path: overwrite(path, 100_000, bytes(4096)), "damaged"),
     "a flipped bit": (lambda path: overwrite(path, 100_000, b"?"), "damaged"),
-    "newer": (lambda path: run_sql(path, "PRAGMA user_version = 2"), "has format 2"),
+    "newer": (lambda path: run_sql(path, "PRAGMA user_version = 3"), "has format 3"),
     "another program's": (
         lambda path: (path.unlink(), run_sql(path, "CREATE TABLE notes (text)")),
         "not a personid store",
