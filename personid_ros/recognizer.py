@@ -19,6 +19,7 @@ from personid_ros.graph.pipeline import Pipeline
 from personid_ros.graph.timeline import Timeline
 from personid_ros.graph.wiring import LEARNER_INPUTS
 from personid_ros.media.audio import MonoStream
+from personid_ros.media.camera_info import check_camera_info
 from personid_ros.media.limits import MAX_FRAME_PIXELS, check_size
 from personid_ros.people.enrollment import enroll_files
 from personid_ros.people.extraction import InMemory
@@ -29,6 +30,8 @@ from personid_ros.people.visit import Enrollment
 from personid_ros.topics import Message
 from personid_ros.values import (
     SAMPLE_RATE,
+    CameraInfo,
+    Depth,
     DialogueEvent,
     Floats,
     Frame,
@@ -63,8 +66,12 @@ class Recognizer:
         *,
         backend: str | None = None,
         params_file: PathName | None = None,
+        camera: CameraInfo | None = None,
     ) -> None:
-        """Use the store at this path, or the command line's. It need not exist yet."""
+        """Use the store at this path, or the command line's. It need not exist yet.
+
+        `camera` is the calibration of the frames.
+        """
         overrides = dict.fromkeys(("face_backend", "voice_backend"), backend or None)
         options = load_options(Path(params_file) if params_file else None, overrides)
         self.store = Store(store)
@@ -75,6 +82,9 @@ class Recognizer:
         self._revision: int | None = None
         self._now = -math.inf
         self._mono, self._audio = MonoStream(), Timeline()
+        if camera:
+            check_camera_info(camera)
+            self._pipeline.send(topics.CAMERA_INFO(camera))
 
     @property
     def utterances(self) -> tuple[Utterance, ...]:
@@ -107,9 +117,17 @@ class Recognizer:
         self._follow_store()
         return enrollment.person
 
-    def see(self, image: Pixels, stamp: float | None = None) -> UserId:
-        """Take a camera frame: 8-bit BGR or grey, as OpenCV gives it."""
+    def see(
+        self, image: Pixels, stamp: float | None = None, *, depth: NDArray[Any] | None = None
+    ) -> UserId:
+        """Take a camera frame: 8-bit BGR or grey, as OpenCV gives it.
+
+        `depth` is aligned to it, in uint16 millimetres or float metres.
+        """
         pixels, stamp = _pixels(image), self._time(stamp)
+        if depth is not None:
+            depths = _depths(depth)
+            self._send(topics.DEPTH(Depth(stamp, lambda: depths)), stamp)
         return self._send(topics.IMAGE(Frame(stamp, pixels.copy)), stamp)
 
     def hear(
@@ -200,6 +218,15 @@ def _pixels(image: object) -> Pixels:
         raise InputError(f"a frame must be 8-bit BGR or grey, not {pixels.dtype}{pixels.shape}")
     check_size(pixels.shape[1], pixels.shape[0], MAX_FRAME_PIXELS)
     return pixels
+
+
+def _depths(image: object) -> NDArray[Any]:
+    depths = np.array(image)
+    if depths.ndim != 2 or depths.dtype.name not in ("uint16", "float32", "float64"):
+        raise InputError(
+            f"depth must be an image of uint16 or floats, not {depths.dtype}{depths.shape}"
+        )
+    return depths
 
 
 def _mono(stream: MonoStream, audio: object, rate: int) -> Floats:

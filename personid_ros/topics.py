@@ -32,13 +32,18 @@ class Topic(Generic[T]):
 
 
 IMAGE = Topic("image", values.Frame, "Camera frames.")
+CAMERA_INFO = Topic(
+    "camera_info", values.CameraInfo, "The camera's calibration, by default beside `image`."
+)
+DEPTH = Topic("depth", values.Depth, "Depth images that are aligned to the frames.")
+DIRECTION = Topic("direction", values.Bearing, "A driver's estimate of where sound comes from.")
 AUDIO = Topic("audio", values.Sound, "Microphone audio.")
 ROBOT_SPEAKING = Topic("robot_speaking", values.RobotSpeech, "True while the robot talks.")
 DIALOGUE = Topic("dialogue", values.DialogueEvent, "Names, confirmations and rejections.")
 
 FACE_SINGLE = Topic("face/single", values.NBest, "The best matches for one face image.")
 FACE_SEQUENCE = Topic("face/sequence", values.NBest, "The best matches for a face track.")
-FACE_TRACKS = Topic("face/tracks", values.FaceTracks, "Each face's box and mouth motion.")
+FACE_TRACKS = Topic("face/tracks", values.FaceTracks, "Each face's place and mouth motion.")
 VOICE_SINGLE = Topic("voice/single", values.NBest, "The best matches for one speech segment.")
 VOICE_TURN = Topic("voice/turn", values.NBest, "The best matches for a speaker's recent speech.")
 VOICE_SEQUENCE = Topic("voice/sequence", values.NBest, "The best matches for a voice track.")
@@ -56,6 +61,8 @@ ADDRESSED = Topic(
     "Dialogue events with their speaker's track. An empty track withdraws an earlier event.",
 )
 EVENTS = Topic("events", values.PersonEvent, "Arrivals, identifications and departures.")
+USER_POSE = Topic("user_pose", values.UserId, "Where the user is, whenever that is known.")
+MARKERS = Topic("markers", values.People, "A head and a name for each person, for RViz.")
 DEBUG_IMAGE = Topic("debug_image", values.Frame, "The frames with boxes and names drawn in.")
 
 GALLERY = Topic("gallery", values.Gallery, "The revision of the store.", latched=True)

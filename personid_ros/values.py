@@ -30,6 +30,8 @@ JUMP_BACK = 1.0
 LONGEST_LIP_STEP = 0.25
 # For how long after its end an utterance may be revised, and from what certainty it counts as sure.
 REVISED_FOR, SURELY_SPOKE = 10.0, 0.9
+# The name of the camera's optical frame, where nothing gives one.
+CAMERA_FRAME = "camera_optical_frame"
 # Stands for a name that was asked for and not given. It matches none.
 NO_ANSWER = "?"
 # The directions in which sound is looked for: radians from the camera's axis towards its right.

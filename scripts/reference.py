@@ -66,6 +66,7 @@ def _options(heading: str, kind: type[Options]) -> str:
         within, default = field.metadata["within"], field.default
         choices = _names(field.metadata["choices"])
         shown = str(default).lower() if isinstance(default, bool) else str(default)
+        shown = "" if default == () else shown
         allowed = f"{within[0]:g} to {within[1]:g}" if within else choices
         about = field.metadata["description"]
         return f"`{field.name}`", f"`{shown}`" if shown else "empty", allowed, about

@@ -18,7 +18,7 @@ class Encounter:
     def __init__(self, track: str, belief: Belief, now: float) -> None:
         """Begin before the track is in a scene, since its list may come first."""
         self.track, self.belief = track, belief
-        self.presence = Presence(track)
+        self.presence, self.frame_id = Presence(track), ""
         self.last_seen = now
         self._arrived = False
         self._before: UserId | None = None
@@ -29,7 +29,7 @@ class Encounter:
         user, presence = self.belief.user, self.presence
         if user.next_action == "greet" and presence.face_track and not presence.visible:
             user = replace(user, next_action="none")
-        return replace(user, stamp=stamp, presence=presence)
+        return replace(user, stamp=stamp, presence=presence, frame_id=self.frame_id)
 
     def news(self, stamp: float) -> list[PersonEvent]:
         """Announce the arrival and each identification once, however the status changes."""
@@ -51,7 +51,7 @@ class Encounter:
             and not self.belief.nbest.track
             and all(h.person_id in enrolled for h in before.hypotheses)
         ):
-            user = replace(before, stamp=stamp, presence=self.presence)
+            user = replace(before, stamp=stamp, presence=self.presence, frame_id=self.frame_id)
         user = replace(user, next_action="none")
         user = user.unnamed() if user.person_id in still_here else user
         return [PersonEvent(stamp, "left", user)] if self._arrived else []

@@ -51,7 +51,7 @@ class UserModel:
         self._forget_speech()
         self._own_resets: deque[float] = deque(maxlen=8)
         self._ended: dict[str, float] = {}
-        self._scene = _EMPTY
+        self._scene, self._frame_id = _EMPTY, ""
         self._scene_at = self._now = self._stamp = -inf
         self._user_throttle, self._people_throttle = PublishThrottle(), PublishThrottle()
 
@@ -85,9 +85,11 @@ class UserModel:
         """Follow who is present, and which of them is the user."""
         self._scene_at = self._now = max(self._now, scene.stamp)
         self._set_scene(scene, without=self._ended)
+        self._frame_id = scene.frame_id
         for presence in self._scene.people:
             encounter = self._encounter(presence.track)
             encounter.presence, encounter.last_seen = presence, self._now
+            encounter.frame_id = scene.frame_id
             voice = presence.voice_track
             if voice in self._encounters and voice not in self._present():
                 encounter.absorb(self._encounters[voice])
@@ -238,11 +240,12 @@ class UserModel:
         contents = {track: (one.belief.user, one.presence) for track, one in present.items()}
         user = self._scene.user or NAMES_ONLY
         if self._user_throttle.is_due([contents.get(user)], self._now):
-            answer = present[user].user(stamp) if user in present else UserId(stamp)
+            nobody = UserId(stamp, frame_id=self._frame_id)
+            answer = present[user].user(stamp) if user in present else nobody
             messages.append(topics.USER(answer))
         if self._people_throttle.is_due(contents, self._now):
             everyone = tuple(one.user(stamp) for one in present.values())
-            messages.append(topics.PEOPLE(People(stamp, everyone)))
+            messages.append(topics.PEOPLE(People(stamp, everyone, self._frame_id)))
         messages += [topics.EVENTS(event) for one in present.values() for event in one.news(stamp)]
         if messages:
             self._stamp = stamp

@@ -28,7 +28,7 @@ def summarize_present(user: UserId) -> dict[str, Any]:
         "visible": presence.visible,
         "next_action": user.next_action,
         "box": box if presence.face_track else None,
-        "position": None,
+        "position": list(astuple(presence.position)) if presence.position.known else None,
     }
 
 

@@ -74,6 +74,12 @@ def add_bag_topics(parser: ArgumentParser) -> None:
     for kind in ("image", "audio"):
         about = f"needed if the bag has several {kind} topics; `none` leaves them out"
         parser.add_argument(f"--{kind}-topic", default="", metavar="TOPIC", help=about)
+    for kind, about in (
+        ("camera-info", "the calibration (default: the topic beside the images)"),
+        ("depth", "depth that is aligned to the images (default: any in their frame)"),
+        ("direction", "a driver's direction of sound (default: none)"),
+    ):
+        parser.add_argument(f"--{kind}-topic", default="", metavar="TOPIC", help=about)
     parser.add_argument(
         "--audio-format",
         metavar="TYPE,RATE,CHANNELS",
@@ -116,9 +122,8 @@ def bag_from(args: Namespace) -> "AbstractContextManager[Bag]":
     given = {name: getattr(args, name) for name in ("audio_format", "audio_channel")}
     voice: Any = options_from(args)["voice_id"]
     audio = replace(voice, **{name: value for name, value in given.items() if value is not None})
-    return open_bag(
-        args.bag, image_topic=args.image_topic, audio_topic=args.audio_topic, audio=audio
-    )
+    names = {name: topic for name, topic in vars(args).items() if name.endswith("_topic")}
+    return open_bag(args.bag, audio=audio, **names)
 
 
 def encoders_from(args: Namespace) -> Callable[[Modality], Encoder]:

@@ -1,12 +1,14 @@
 """Declares a parameter once, with its default, range and description."""
 
 import math
+import re
 from dataclasses import dataclass, field, fields
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from personid_ros.errors import InputError
 
-T = TypeVar("T", bool, int, float, str)
+Numbers: TypeAlias = tuple[float, ...]
+T = TypeVar("T", bool, int, float, str, Numbers)
 
 
 def parameter(
@@ -24,6 +26,16 @@ def parameter(
 def is_nan(value: object) -> bool:
     """Whether it is `nan`, which as a default means that a number need not be given."""
     return isinstance(value, float) and math.isnan(value)
+
+
+def parse_numbers(text: str) -> Numbers:
+    """Read a list as YAML or a command line writes it. Anything else raises `ValueError`.
+
+    >>> parse_numbers("[0.5, -1, .nan]")
+    (0.5, -1.0, nan)
+    """
+    words = re.findall(r"[^\s,()\[\]]+", text.lower().replace(".nan", "nan"))
+    return tuple(map(float, words))
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
-from personid_ros.core.parameter import parameter
+from personid_ros.core.parameter import Numbers, parameter
+from personid_ros.errors import InputError
 from personid_ros.models.options import BACKENDS, RuntimeOptions
 from personid_ros.scoring.options import LayerOptions
+from personid_ros.values import CAMERA_FRAME
 
 
 @dataclass(frozen=True)
@@ -46,3 +48,32 @@ class FaceOptions(LayerOptions, RuntimeOptions):
         "seconds. 0 turns the check off.",
         within=(0.0, 3600.0),
     )
+    field_of_view: float = parameter(
+        60.0,
+        "The degrees that the picture's width spans. It gives positions where there is no "
+        "camera info.",
+        within=(5.0, 170.0),
+    )
+    camera_frame: str = parameter(
+        CAMERA_FRAME, "The `frame_id` of positions, where the images do not name their own."
+    )
+    max_distance: float = parameter(
+        0.0,
+        "Faces that are more than this many metres away do not count. 0 sets no limit.",
+        within=(0.0, 100.0),
+    )
+    ignore_regions: Numbers = parameter(
+        (),
+        "Faces whose centre lies in one of these rectangles do not count. Give the x, y, width "
+        "and height of each, in fractions of the picture, in one flat list.",
+    )
+
+    def __post_init__(self) -> None:
+        """Refuse regions that are incomplete, or in pixels."""
+        super().__post_init__()
+        regions = self.ignore_regions
+        if len(regions) % 4 or not all(0 <= number <= 1 for number in regions):
+            raise InputError(
+                "ignore_regions must hold four numbers from 0 to 1 for each region (x, y, width "
+                f"and height, in fractions of the picture), not {list(regions)}"
+            )

@@ -7,6 +7,7 @@ from personid_ros import topics
 from personid_ros.face import quality
 from personid_ros.face.backends import load_face_encoder
 from personid_ros.face.options import FaceOptions
+from personid_ros.face.position import Locator
 from personid_ros.face.tracker import Observation, Tracker
 from personid_ros.face.view import View
 from personid_ros.scoring.calibration import Calibration, load_calibration
@@ -15,6 +16,8 @@ from personid_ros.scoring.methods import layer_for
 from personid_ros.topics import Message
 from personid_ros.values import (
     TRACK_MEMORY,
+    CameraInfo,
+    Depth,
     FaceTracks,
     Frame,
     Gallery,
@@ -43,7 +46,7 @@ class FaceId:
     def __init__(self, tracker: Tracker, options: FaceOptions, calibration: Calibration) -> None:
         """Start with nobody enrolled."""
         self.encoder = tracker.encoder
-        self._tracker = tracker
+        self._tracker, self._locator = tracker, Locator(tracker, options)
         layer = layer_for(topics.FACE_SINGLE.name, options.method, calibration)
         self._matcher = Matcher(self.encoder, layer, calibration, neighbours=_NEIGHBOURS)
         self._albums: dict[str, _Album] = {}
@@ -54,12 +57,22 @@ class FaceId:
     @property
     def fault(self) -> str:
         """What is wrong with the camera, if anything."""
-        return self._tracker.fault
+        return self._tracker.fault or self._locator.fault
+
+    def on_camera_info(self, info: CameraInfo) -> list[Message]:
+        """Take the camera's calibration."""
+        self._locator.calibrate(info)
+        return []
+
+    def on_depth(self, depth: Depth) -> list[Message]:
+        """Take a depth image."""
+        self._locator.add_depth(depth)
+        return []
 
     def on_frame(self, frame: Frame) -> list[Message]:
         """Look at a frame."""
         self._newest = frame.stamp
-        observation = self._tracker.see(frame)
+        observation = self._locator.see(frame)
         return self.on_observation(observation) if observation else []
 
     def on_observation(self, observation: Observation) -> list[Message]:
@@ -99,7 +112,7 @@ class FaceId:
         now -= min(self._lags, default=0.0)
         self._albums = {t: a for t, a in self._albums.items() if now - a.listed < TRACK_MEMORY}
         tracks = self._tracker.idle(now)
-        return self._report(tracks) if tracks else []
+        return self._report(self._locator.placed(tracks)) if tracks else []
 
     def on_reset(self, reset: Reset) -> list[Message]:
         """End tracks, and drop their views."""
@@ -108,6 +121,7 @@ class FaceId:
         else:
             self._tracker.end(reset.tracks)
         if not (reset.tracks or reset.keep_faces):
+            self._locator.restart()
             self._newest = None
             self._lags.clear()
         for track in reset.tracks or list(self._albums):
@@ -124,7 +138,8 @@ class FaceId:
             if album := self._albums.get(face.track):
                 album.listed = tracks.stamp
         before, self._anyone = self._anyone, bool(tracks.faces)
-        return [topics.FACE_TRACKS(tracks)] if before or self._anyone else []
+        news = self._locator.is_news(tracks) or before or self._anyone
+        return [topics.FACE_TRACKS(tracks)] if news else []
 
 
 def build(options: FaceOptions) -> FaceId:

@@ -57,6 +57,11 @@ class Tracker:
         """What is wrong with the camera, if anything."""
         return FROZEN if self._freeze.frozen else ""
 
+    @property
+    def detections(self) -> dict[str, Detection]:
+        """Where each track's face was last found."""
+        return {track.name: track.face for track in self._tracks}
+
     def end(self, names: tuple[str, ...] = ()) -> None:
         """End the tracks with these names, or all if none is named."""
         if not names:

@@ -60,7 +60,16 @@ class Inference:
                 self._voice_of.get(track, (0.0, "")),
             )
             people.append(
-                Presence(track, track, voice, report.box, report.visible, voice_certainty=certainty)
+                Presence(
+                    track,
+                    track,
+                    voice,
+                    report.box,
+                    report.visible,
+                    voice_certainty=certainty,
+                    position=report.position,
+                    facing=report.facing,
+                )
             )
         return people + [
             Presence(track, voice_track=track, voice_certainty=certainty)

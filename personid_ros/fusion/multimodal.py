@@ -50,6 +50,7 @@ class MultimodalFusion:
             self._calibration = {backend: Fit() for backend in calibration}
         self.av_offset = AvOffset(options.av_offset)
         self._population, self._robot_speaking = Population(), False
+        self._frame_id = ""
         self._start()
 
     def on_gallery(self, gallery: Gallery) -> list[Message]:
@@ -65,6 +66,7 @@ class MultimodalFusion:
     def on_face_tracks(self, tracks: FaceTracks) -> list[Message]:
         """Take the faces of one frame."""
         self._stale |= self._state.see(tracks)
+        self._frame_id = tracks.frame_id
         return self._update(tracks.stamp, always=True)
 
     def on_turn(self, turn: Turn) -> list[Message]:
@@ -180,15 +182,15 @@ class MultimodalFusion:
     def _describe(self, stamp: float | None) -> list[Message]:
         """The scene, if it has changed or a `stamp` asks for it."""
         people = self._inference.people()
-        user = self._attention.choose(people, self._inference.enrolled)
+        user = self._attention.choose(people, self._inference.enrolled, self._now)
         talking = not self._turn.finished and self._now - self._turn_came < _SPEECH_LAPSES
         present = tuple(
             replace(one, speaking=True) if talking and one.track == self._speaking else one
             for one in people
         )
-        if stamp is None and Scene(self._scene.stamp, present, user) == self._scene:
+        if stamp is None and replace(self._scene, people=present, user=user) == self._scene:
             return []
-        self._scene = Scene(self._now if stamp is None else stamp, present, user)
+        self._scene = Scene(self._now if stamp is None else stamp, present, user, self._frame_id)
         return [topics.SCENE(self._scene)]
 
     def _end_voices(self, now: float) -> list[Message]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import yaml
 
-from personid_ros.core.parameter import Options
+from personid_ros.core.parameter import Options, parse_numbers
 from personid_ros.errors import InputError
 from personid_ros.graph.nodes import NODES
 from personid_ros.media.files import reading
@@ -21,6 +21,7 @@ _SECTION = "ros__parameters"
 _ROS_OWN = ("use_sim_time", "qos_overrides", "start_type_description_service")
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _EXPECTED = {bool: "true or false", int: "a whole number", float: "a number"}
+_EXPECTED[tuple] = "a list of numbers"
 
 
 class _Setting(NamedTuple):
@@ -151,7 +152,7 @@ def _ours(settings: list[_Setting], namespace: str | None) -> list[_Setting]:
         ):
             continue
         first = ours.setdefault((node, setting.key), setting)
-        if str(first.value.value) != str(setting.value.value):
+        if _text(first.value) != _text(setting.value):
             raise InputError(f"line {setting.line}: {setting.key} is also set in line {first.line}")
     return sorted(ours.values(), key=lambda setting: "*" not in setting.section[-1])
 
@@ -166,10 +167,18 @@ def _apply(options: dict[str, Options], setting: _Setting) -> None:
     if not names:
         raise unknown_name("node", node, options)
     if not isinstance(setting.value, yaml.ScalarNode):
-        _declaring(options, names, setting.key)
-        raise InputError(f"{setting.key} takes a single value")
-    is_null = setting.value.tag.endswith(":null")
-    _assign(options, names, setting.key, "" if is_null else setting.value.value)
+        owner = options[_declaring(options, names, setting.key)[0]]
+        if not isinstance(getattr(owner, setting.key), tuple):
+            raise InputError(f"{setting.key} takes a single value")
+    _assign(options, names, setting.key, _text(setting.value))
+
+
+def _text(value: yaml.Node) -> str:
+    if isinstance(value, yaml.SequenceNode):
+        return f"[{', '.join(_text(item) or 'null' for item in value.value)}]"
+    if isinstance(value, yaml.MappingNode):
+        return "{...}"
+    return "" if value.tag.endswith(":null") else str(value.value)
 
 
 def _declaring(options: Mapping[str, Options], names: list[str], key: str) -> list[str]:
@@ -193,6 +202,6 @@ def _convert(key: str, text: str, kind: type) -> Any:
             return _TRUTH[text.lower()]
         if kind is int and float(text).is_integer():
             return int(float(text))
-        return kind(text)
+        return parse_numbers(text) if kind is tuple else kind(text)
     except (KeyError, ValueError) as error:
         raise InputError(f"{key} must be {_EXPECTED[kind]}, not {text!r}") from error

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from personid_ros import topics
-from personid_ros.core.parameter import Options, parameter
+from personid_ros.core.parameter import Numbers, Options, parameter
 from personid_ros.errors import InputError
 from personid_ros.face.options import FaceOptions
 from personid_ros.graph.configuration import (
@@ -43,6 +43,8 @@ _GROUPS = {
     "perception": PERCEPTION,
     "reasoning": tuple(name for name in NODES if name not in PERCEPTION),
 }
+_SENSORS = (topics.IMAGE, topics.CAMERA_INFO, topics.DEPTH, topics.AUDIO)
+_REMAPPED = (*(topic.name for topic in _SENSORS), TRANSCRIPT.name)
 _ROS_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*/?|/?", re.ASCII)
 
 
@@ -59,6 +61,10 @@ class LaunchArguments(Options):
     store: str = _like(PeopleOptions, "store")
     forget_after_days: int = _like(PeopleOptions, "forget_after_days")
     image_topic: str = parameter("", "Take images from this topic, and open no camera.")
+    camera_info_topic: str = parameter(
+        "", "Take the camera's calibration from this topic, if it is not beside the images."
+    )
+    depth_topic: str = parameter("", "Take depth images, aligned to the frames, from this topic.")
     audio_topic: str = parameter("", "Take audio from this topic, and open no microphone.")
     audio_format: str = _like(VoiceOptions, "audio_format")
     audio_channel: int = _like(VoiceOptions, "audio_channel")
@@ -68,6 +74,9 @@ class LaunchArguments(Options):
     camera: str = _like(CameraOptions, "camera")
     microphone: str = _like(MicrophoneOptions, "microphone")
     rotation: str = _like(FaceOptions, "rotation")
+    field_of_view: float = _like(FaceOptions, "field_of_view")
+    max_distance: float = _like(FaceOptions, "max_distance")
+    ignore_regions: Numbers = _like(FaceOptions, "ignore_regions")  # noqa: RUF009
     face_backend: str = _like(FaceOptions, "face_backend")
     voice_backend: str = _like(VoiceOptions, "voice_backend")
     network: str = parameter(
@@ -92,7 +101,7 @@ class LaunchArguments(Options):
     def __post_init__(self) -> None:
         """Refuse names that ROS would refuse later, once in each process."""
         super().__post_init__()
-        for name in ("image_topic", "audio_topic", "transcript_topic", "namespace"):
+        for name in (*(f"{topic}_topic" for topic in _REMAPPED), "namespace"):
             if not _ROS_NAME.fullmatch(value := getattr(self, name)):
                 raise InputError(
                     f"{name} must be words of letters, digits and _ with / between, not {value!r}"
@@ -190,13 +199,8 @@ def _process(
     if arguments.use_sim_time:
         command += ["-p", "use_sim_time:=true"]
     prefix = arguments.namespace.strip("/")
-    remapped = {
-        topics.IMAGE.name: arguments.image_topic,
-        topics.AUDIO.name: arguments.audio_topic,
-        TRANSCRIPT.name: arguments.transcript_topic,
-    }
-    for topic, target in remapped.items():
-        if target:
+    for topic in _REMAPPED:
+        if target := getattr(arguments, f"{topic}_topic"):
             # A relative name is the robot's own, so it is beside `personid` and not under it.
             parts = [target] if target.startswith("/") else [prefix, target]
             full = "/".join(filter(None, (part.strip("/") for part in parts)))

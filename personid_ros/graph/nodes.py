@@ -134,7 +134,7 @@ _STAGE_NODES = [
         "personid_ros.nodes.stage_node:StageNode",
         stage.options,
         tuple(stage.inputs),
-        stage.outputs,
+        stage.outputs + (topics.USER_POSE, topics.MARKERS) * (topics.USER in stage.outputs),
     )
     for stage in STAGES
 ]

@@ -45,7 +45,12 @@ FACE_ID = StageSpec(
     "Detects and tracks faces, and ranks the enrolled people for each.",
     "personid_ros.face.stage:build",
     FaceOptions,
-    {topics.IMAGE: "on_frame", **_SAMPLES},
+    {
+        topics.IMAGE: "on_frame",
+        topics.CAMERA_INFO: "on_camera_info",
+        topics.DEPTH: "on_depth",
+        **_SAMPLES,
+    },
     (topics.FACE_SINGLE, topics.FACE_TRACKS, topics.SAMPLES),
 )
 VOICE_ID = StageSpec(

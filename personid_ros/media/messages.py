@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 PACKET_TYPE = "ffmpeg_image_transport_msgs/msg/FFMPEGPacket"
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage", PACKET_TYPE)
+TRANSPORTS = ("", "/compressed", "/zstd", "/ffmpeg")  # image_transport's, in order of choice
 AUDIO_TYPES = (
     "personid/msg/Audio",
     "audio_common_msgs/msg/AudioStamped",
@@ -42,6 +44,11 @@ def stamp_of(message: Any) -> float:
     return float(message.header.stamp.sec + message.header.stamp.nanosec / 1e9)
 
 
+def frame_of(message: Any) -> str:
+    """Return the header's `frame_id`, which is empty for a message that has none."""
+    return str(getattr(getattr(message, "header", None), "frame_id", ""))
+
+
 class ImageDecoder:
     """Turns one topic's messages, of any of `IMAGE_TYPES`, into frames."""
 
@@ -54,6 +61,10 @@ class ImageDecoder:
 
         Pass every message, even one that is too old to look at: video needs them all.
         """
+        frame_id = frame_of(message)
+        return [replace(frame, frame_id=frame_id) for frame in self._frames(message)]
+
+    def _frames(self, message: Any) -> list[Frame]:
         stamp = stamp_of(message)
         if not _is_video(message):
             return [to_frame(message, stamp)]

@@ -11,6 +11,7 @@ from personid_ros.core.parameter import Options
 from personid_ros.errors import PersonIdError
 from personid_ros.nodes.base.managed import ManagedNode
 from personid_ros.nodes.transport.convert import to_header
+from personid_ros.nodes.transport.poses import Frames
 from personid_ros.topics import Message
 from personid_ros.values import People, UserId
 
@@ -28,9 +29,10 @@ class _Link(NamedTuple):
 
 
 class Ros4HriNode(ManagedNode):
-    """Publishes tracked faces and voices and candidate matches, and retracts what ends.
+    """Publishes tracked faces and voices, their frames and matches, and retracts what ends.
 
-    Only a person who is `known` is matched. `/humans/persons` is left to a person manager.
+    Only a person who is `known` is matched. `/humans/persons` and its frames are left to a
+    person manager.
     """
 
     def configure(self, _options: Options) -> None:
@@ -45,6 +47,7 @@ class Ros4HriNode(ManagedNode):
         """Follow the beliefs."""
         self._humans: dict[str, Any] = {}
         self._links: dict[_Link, float] = {}
+        self._frames = Frames(self)
         self._heard_at = self._repeated_at = time.monotonic()
         self.while_active.callback(self._withdraw, ())
         self.while_active.callback(lambda: self._update(People(self.now())))
@@ -62,7 +65,7 @@ class Ros4HriNode(ManagedNode):
 
     def _update(self, people: People) -> None:
         self._heard_at = time.monotonic()
-        header, hri = to_header(people.stamp), self._hri
+        header, hri = to_header(people.stamp, people.frame_id), self._hri
         present = [belief.presence for belief in people.people]
         faces = {each.face_track: each.box for each in present if each.face_track}
         voices = {each.voice_track: each.speaking for each in present if each.voice_track}
@@ -79,6 +82,13 @@ class Ros4HriNode(ManagedNode):
             )
         for name, message in news.items():
             self._publisher(name, type(message)).publish(message)
+        frames = (
+            (f"{kind}_{track}", each.position)
+            for each in present
+            for kind, track in (("face", each.face_track), ("voice", each.voice_track))
+            if track
+        )
+        self._frames.send(people, frames)
         self._withdraw([*news, "candidate_matches"])
         self._match({link: p for belief in people.people for link, p in _links(belief).items()})
 

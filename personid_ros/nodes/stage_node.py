@@ -1,12 +1,14 @@
 """The node around any stage."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from personid_ros import topics
 from personid_ros.core.parameter import Options
 from personid_ros.graph.runner import Runner
+from personid_ros.graph.spatial_inputs import SPATIAL_TYPES
 from personid_ros.graph.wiring import STAGES
 from personid_ros.nodes.base.managed import ManagedNode
+from personid_ros.nodes.transport import spatial_feed
 from personid_ros.nodes.transport.gallery_feed import GalleryFeed
 from personid_ros.nodes.transport.speaking_watchdog import SpeakingWatchdog
 from personid_ros.topics import Message
@@ -23,6 +25,7 @@ class StageNode(ManagedNode):
 
     _runner: Runner | None = None
     _gallery: GalleryFeed | None = None
+    _send_poses: Callable[[Iterable[Message]], None] | None = None
 
     def configure(self, options: Options) -> None:
         """Build the stage, which loads its models."""
@@ -36,6 +39,10 @@ class StageNode(ManagedNode):
         encoder = getattr(runner.stage, "encoder", None)
         if encoder:
             self.health.facts["backend"] = encoder.backend
+        if topics.USER_POSE in self.outputs:
+            from personid_ros.nodes.transport.poses import PosePublisher
+
+            self._send_poses = PosePublisher(self).send
         for topic in self.spec.inputs:
             if topic is topics.GALLERY:
                 self._gallery = GalleryFeed(self, encoder, self._receive)
@@ -45,6 +52,8 @@ class StageNode(ManagedNode):
                 feed = SensorFeed(self, topic, self._receive, self._options)
                 self.add_chore(feed.poll)
                 self.while_active.callback(feed.close)
+            elif topic in SPATIAL_TYPES:
+                spatial_feed.follow(self, topic, self._receive)
             elif topic is topics.ROBOT_SPEAKING:
                 SpeakingWatchdog(self, self._receive)
             else:
@@ -64,12 +73,15 @@ class StageNode(ManagedNode):
 
     def send(self, messages: Iterable[Message]) -> None:
         """Publish values, with any samples sealed."""
+        messages = list(messages)
         super().send(
             topic(
                 self._gallery.sealed(value) if self._gallery and topic is topics.SAMPLES else value
             )
             for topic, value in messages
         )
+        if self._send_poses:
+            self._send_poses(messages)
 
     def _running(self) -> Runner:
         assert self._runner  # noqa: S101 - the lifecycle configures before it activates

@@ -1,5 +1,6 @@
 """A connection to the running graph, for programs that are not nodes themselves."""
 
+import math
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -9,7 +10,7 @@ from typing import Any
 import rclpy
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import SingleThreadedExecutor
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, Int32
 
 from personid_ros import topics
 from personid_ros.errors import InputError, PersonIdError
@@ -142,11 +143,23 @@ def _encode(message: Message) -> Any:
     topic, value = message
     if topic is topics.ROBOT_SPEAKING:
         return Bool(data=value.speaking)
-    if topic not in (topics.IMAGE, topics.AUDIO):
+    if topic is topics.DIRECTION:
+        return Int32(data=round(math.degrees(value.yaw)))
+    if topic not in (topics.IMAGE, topics.CAMERA_INFO, topics.DEPTH, topics.AUDIO):
         return to_message(value)
-    from personid_ros.media.audio import to_int16
-    from personid_ros.nodes.transport.sensor_messages import audio_message, image_message
+    return _encode_sensor(message)
 
+
+def _encode_sensor(message: Message) -> Any:
+    from personid_ros.media.audio import to_int16
+    from personid_ros.nodes.transport import sensor_messages
+
+    topic, value = message
     if topic is topics.IMAGE:
-        return image_message(value.stamp, value.decode())
-    return audio_message(value.stamp, to_int16(value.samples))
+        return sensor_messages.image_message(value.stamp, value.decode(), value.frame_id)
+    if topic is topics.CAMERA_INFO:
+        return sensor_messages.camera_info_message(value)
+    if topic is topics.DEPTH:
+        return sensor_messages.depth_message(value)
+    samples = value.samples if value.channels is None else value.channels
+    return sensor_messages.audio_message(value.stamp, to_int16(samples))

@@ -16,6 +16,12 @@ from personid_ros.values import JUMP_BACK, SAMPLE_RATE, Reset, Sound
 
 _SENSORS: dict[Topic[Any], str] = {topics.IMAGE: FACE_ID.name, topics.AUDIO: VOICE_ID.name}
 _INPUTS = (*_SENSORS, topics.DIALOGUE, topics.ROBOT_SPEAKING, topics.RESET)
+# Most bags have none of these, so each is advertised only when its first message comes.
+_OPTIONAL: dict[Topic[Any], str] = {
+    topics.CAMERA_INFO: FACE_ID.name,
+    topics.DEPTH: FACE_ID.name,
+    topics.DIRECTION: VOICE_ID.name,
+}
 _MATCHING = 15.0  # seconds to wait for DDS to match every subscriber
 _SETTLING = 0.25  # seconds more, for the subscribers to see the match too
 
@@ -34,7 +40,7 @@ class Player:
         """Wait for the graph. `listen` names the topics whose values `play` yields."""
         self._client = client
         self._heard: deque[Message] = deque()
-        self._offset = 0.0
+        self._offset, self._optional = 0.0, dict(_OPTIONAL)
         subscriptions = [client.subscribe(topic, self._heard.append) for topic in listen]
         client.wait_until_ready()
         for topic in _INPUTS:
@@ -58,6 +64,8 @@ class Player:
         # By topic, because a camera's stamps may be a second from the microphone's.
         latest: dict[Topic[Any], float] = {}
         for topic, value in messages:
+            if node := self._optional.pop(topic, None):
+                self._connect(topic, node)
             # Audio can be sent only once all of it has been heard.
             due = value.stamp + (
                 len(value.samples) / SAMPLE_RATE if isinstance(value, Sound) else 0
@@ -74,6 +82,14 @@ class Player:
             except InputError as error:
                 _logger.warning("Skipped %s at %.2f s: %s", topic.name, value.stamp, error)
         yield from self._listen(linger)
+
+    def _connect(self, topic: Topic[Any], node: str) -> None:
+        client, start = self._client, self._client.now()
+        name = client.status.nodes[node].values.get(f"{topic.name} topic", "")
+        if not client.wait(_MATCHING, client.advertise(topic, name).get_subscription_count):
+            raise PersonIdError(f"the graph does not subscribe to the player's {topic.name}")
+        client.wait(_SETTLING)
+        self._offset += client.now() - start
 
     def _listen(self, seconds: float) -> Iterator[Message]:
         end = self._client.now() + seconds

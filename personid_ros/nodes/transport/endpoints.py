@@ -26,14 +26,20 @@ SERVICES = {
 # Queue depths. No audio may be lost while its subscriber is busy: 1000 is 10 s of 10 ms chunks.
 _DEPTHS: dict[Topic[Any], int] = {topics.IMAGE: 10, topics.DEBUG_IMAGE: 1, topics.AUDIO: 1000}
 _DEPTH = 100
+# By name, so that a node imports only the packages that it uses.
+_STANDARD: dict[Topic[Any], str] = {
+    **dict.fromkeys((topics.IMAGE, topics.DEPTH, topics.DEBUG_IMAGE), "sensor_msgs/msg/Image"),
+    topics.CAMERA_INFO: "sensor_msgs/msg/CameraInfo",
+    topics.DIRECTION: "std_msgs/msg/Int32",
+    topics.USER_POSE: "geometry_msgs/msg/PoseStamped",
+    topics.MARKERS: "visualization_msgs/msg/MarkerArray",
+}
 
 
 def type_of(topic: Topic[Any]) -> Any:
     """Return the message class that this package publishes, or expects, on `topic`."""
-    if topic in (topics.IMAGE, topics.DEBUG_IMAGE):
-        from sensor_msgs.msg import Image
-
-        return Image
+    if topic in _STANDARD:
+        return message_class(_STANDARD[topic])
     special: dict[Topic[Any], Any] = {
         topics.AUDIO: msg.Audio,
         topics.ROBOT_SPEAKING: Bool,

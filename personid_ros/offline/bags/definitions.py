@@ -28,6 +28,11 @@ _FIELDS = {
         "uint8[] channel_map",
         "int16[] data",
     ),
+    "naoqi_bridge_msgs/msg/SoundLocated": (
+        _HEADER,
+        *(f"float64 {name}" for name in ("azimuth", "elevation", "confidence", "energy")),
+        *(f"geometry_msgs/Twist head_position_frame_{name}" for name in ("torso", "robot")),
+    ),
     "ffmpeg_image_transport_msgs/msg/FFMPEGPacket": (
         _HEADER,
         "int32 width",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import struct
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,12 +15,13 @@ from rosbags.serde import SerdeError
 
 from personid_ros import topics
 from personid_ros.errors import InputError
+from personid_ros.graph.spatial_inputs import SPATIAL_TYPES, SpatialInputs
 from personid_ros.graph.timeline import Timeline, place_event
-from personid_ros.media.messages import AudioDecoder, ImageDecoder, stamp_of
+from personid_ros.media.messages import AudioDecoder, ImageDecoder, frame_of, stamp_of
 from personid_ros.media.options import AudioOptions
 from personid_ros.offline.bags.definitions import DIALOGUE_TYPE, RELEASED_DIALOGUE_TYPE, typestore
 from personid_ros.offline.bags.parts import open_parts
-from personid_ros.offline.bags.selection import audio_info_for, select
+from personid_ros.offline.bags.selection import audio_info_for, select, select_spatial
 from personid_ros.offline.bags.storage import LARGEST_RECORD, Channel, Record, Storage, zstd
 from personid_ros.offline.skipped_messages import Skipped
 from personid_ros.topics import Message, Topic
@@ -46,21 +47,30 @@ def open_bag(
     image_topic: str = "",
     audio_topic: str = "",
     audio: AudioOptions | None = None,
+    camera_info_topic: str = "",
+    depth_topic: str = "",
+    direction_topic: str = "",
 ) -> Iterator[Bag]:
     """Open a bag's folder or one of its files. A topic is found if not named; `none` omits it."""
+    names: dict[Topic[Any], str] = {
+        topics.IMAGE: image_topic,
+        topics.AUDIO: audio_topic,
+        topics.CAMERA_INFO: camera_info_topic,
+        topics.DEPTH: depth_topic,
+        topics.DIRECTION: direction_topic,
+    }
     with ExitStack() as cleanup:
-        yield Bag(Path(path), open_parts(Path(path), cleanup), image_topic, audio_topic, audio)
+        yield Bag(Path(path), open_parts(Path(path), cleanup), names, audio)
 
 
 def read_bag(
-    path: Path | str,
-    *,
-    image_topic: str = "",
-    audio_topic: str = "",
-    audio: AudioOptions | None = None,
+    path: Path | str, *, audio: AudioOptions | None = None, **names: str
 ) -> Iterator[tuple[float, Message]]:
-    """Yield each input of the graph, with the time at which the bag recorded it."""
-    with open_bag(path, image_topic=image_topic, audio_topic=audio_topic, audio=audio) as bag:
+    """Yield each input of the graph, with the time at which the bag recorded it.
+
+    `names` choose topics, such as `image_topic`, as for `open_bag`.
+    """
+    with open_bag(path, audio=audio, **names) as bag:
         yield from bag
 
 
@@ -71,15 +81,17 @@ class Bag:
         self,
         path: Path,
         parts: list[tuple[Path, Storage]],
-        image_topic: str,
-        audio_topic: str,
+        names: Mapping[Topic[Any], str],
         audio: AudioOptions | None,
     ) -> None:
         """Choose the topics. Use `open_bag` to get one."""
         self._path, self._parts, self._audio = path, parts, audio
         self._counts = sum((part.survey.counts for _, part in parts), Counter[Channel]())
         try:
-            self.inputs = select(self._counts, image_topic, audio_topic)
+            self.inputs = select(self._counts, names[topics.IMAGE], names[topics.AUDIO])
+            self._camera = next(iter(self._feeding(topics.IMAGE)), None)
+            if self.inputs:
+                self.inputs |= select_spatial(self._counts, self._camera, names, self._frame_of)
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
         if not self.inputs and any(part.survey.damaged for _, part in parts):
@@ -97,15 +109,20 @@ class Bag:
 
         If nothing of a sensor could be decoded, `InputError` follows the other inputs.
         """
-        converter, skipped, read = _Converter(self._audio), Skipped(), set[Topic[Any]]()
+        converter = _Converter(self._audio, self._camera.topic if self._camera else "")
+        skipped, read = Skipped(), set[Topic[Any]]()
         infos = [info for channel in self.inputs for info in audio_info_for(channel, self._counts)]
         # The driver describes its audio only every 5 s, so the first description is read ahead.
-        for record in self._records(infos):
-            with suppress(InputError):
-                converter.audio.describe(_deserialize(record))
-            break
+        converter.audio.describe(self._first(infos))
+        # So is the calibration, which may be recorded just after the first frame.
+        calibration = self._first(self._feeding(topics.CAMERA_INFO))
         for record in self._records([*self.inputs, *infos], warn=True):
             now = record.time / 1e9
+            if calibration is not None:
+                with suppress(InputError):
+                    ahead = converter.convert(topics.CAMERA_INFO, calibration, now)
+                    yield from ((now, value) for value in ahead)
+                calibration = None
             try:
                 message = _deserialize(record)
                 if record.channel in infos:
@@ -127,6 +144,18 @@ class Bag:
         if not read:
             raise InputError(f"{self._path}: none of its messages could be read")
 
+    def _feeding(self, topic: Topic[Any]) -> list[Channel]:
+        return [channel for channel, fed in self.inputs.items() if fed is topic]
+
+    def _first(self, channels: Collection[Channel]) -> Any:
+        """The first message of these topics; None if there is none, or it is damaged."""
+        with suppress(InputError):
+            return next(map(_deserialize, self._records(channels)), None)
+        return None
+
+    def _frame_of(self, channel: Channel) -> str:
+        return frame_of(self._first([channel]))
+
     def _records(self, channels: Collection[Channel], *, warn: bool = False) -> Iterator[Record]:
         for path, part in self._parts if channels else ():
             yield from part.records(channels)
@@ -137,7 +166,8 @@ class Bag:
 class _Converter:
     """The state that one pass over a bag needs."""
 
-    def __init__(self, audio: AudioOptions | None) -> None:
+    def __init__(self, audio: AudioOptions | None, image_topic: str) -> None:
+        self._spatial = SpatialInputs(image_topic)
         self.audio, self._images = AudioDecoder(audio), ImageDecoder()
         self._has_decoded = False
         self._frames, self._sounds = Timeline(), Timeline()
@@ -145,6 +175,8 @@ class _Converter:
         self._jumped_at: dict[Topic[Any], float] = {}
 
     def convert(self, topic: Topic[Any], message: Any, now: float) -> list[Message]:
+        if topic in SPATIAL_TYPES:
+            return self._spatial.convert(topic, message, now)
         stamp = stamp_of(message)
         if topic is topics.ROBOT_SPEAKING:
             return [topic(RobotSpeech(now, bool(message.data)))]

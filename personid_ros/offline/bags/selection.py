@@ -1,20 +1,23 @@
 """Chooses which of a bag's topics feed the graph."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from personid_ros import topics
 from personid_ros.errors import InputError
-from personid_ros.media.messages import AUDIO_INFO_TYPE, AUDIO_TYPES, IMAGE_TYPES
+from personid_ros.graph.spatial_inputs import SPATIAL_TYPES
+from personid_ros.media.camera_info import camera_info_beside
+from personid_ros.media.messages import AUDIO_INFO_TYPE, AUDIO_TYPES, IMAGE_TYPES, TRANSPORTS
 from personid_ros.offline.bags.definitions import BOOL_TYPE, DIALOGUE_TYPE
 from personid_ros.offline.bags.storage import Channel
 from personid_ros.topics import Topic
 
-_TRANSPORTS = ("", "/compressed", "/zstd", "/ffmpeg")  # image_transport's, in order of choice
 _NOT_A_CAMERA = re.compile(
     r"/(debug_image|depth|depth_registered|aligned_depth_to_\w+|compressedDepth)(/|$)"
 )
+_DEPTH = re.compile(r"/(depth|depth_registered|aligned_depth_to_\w+|stereo)/(?!.*/zstd$)")
+_ALIGNED = re.compile(r"/(depth_registered|aligned_depth_to_color)/")
 # RealSense's and DepthAI's streams. DepthAI's `stereo` is depth.
 _COLOUR = re.compile(r"(.*)/(?:color|rgb)/.+")
 _BESIDE_COLOUR = re.compile(r"(.*)/(?:infra\d?|ir|confidence|stereo|tof|left|right|nn)/.+")
@@ -46,6 +49,46 @@ def select(
     return chosen | dict.fromkeys(_nearest(speaking, sensors), topics.ROBOT_SPEAKING)
 
 
+def select_spatial(
+    recorded: Collection[Channel],
+    camera: Channel | None,
+    names: Mapping[Topic[Any], str],
+    frame_of: Callable[[Channel], str],
+) -> dict[Channel, Topic[Any]]:
+    """Choose the camera info, depth and direction topics, unless `names` does.
+
+    A driver's direction is never guessed at, since nothing in a bag says how it was mounted.
+    """
+    chosen: dict[Channel, Topic[Any]] = {}
+    for topic, types in SPATIAL_TYPES.items():
+        found = sorted(one for one in recorded if one.type in types and one != camera)
+        if name := names.get(topic):
+            found = _sensor(topic.name, found, name)
+        elif topic is topics.DIRECTION:
+            found = [one for one in found if one.topic.endswith(f"/personid/{topic.name}")]
+        elif camera is None:
+            found = []
+        elif topic is topics.CAMERA_INFO:
+            found = [one for one in found if one.topic == camera_info_beside(camera.topic)]
+        else:
+            depths = [one for one in found if _DEPTH.search(one.topic)]
+            found = _aligned(depths, camera, frame_of) if depths else []
+        chosen |= dict.fromkeys(found[:1], topic)
+    return chosen
+
+
+def _aligned(
+    depths: list[Channel], camera: Channel, frame_of: Callable[[Channel], str]
+) -> list[Channel]:
+    """Depth that is in the camera's frame, or else is the camera's own and named as aligned."""
+    frame, robot = frame_of(camera), "/".join(_parts(camera)[:2]) + "/"
+    return _nearest(
+        [one for one in depths if frame and frame_of(one) == frame]
+        or [one for one in depths if _ALIGNED.search(one.topic) and one.topic.startswith(robot)],
+        [camera],
+    )
+
+
 def audio_info_for(audio: Channel, recorded: Collection[Channel]) -> list[Channel]:
     """Return the topic that describes the bytes of `audio`, if it needs one and there is one."""
     infos = [channel for channel in recorded if channel.type == AUDIO_INFO_TYPE]
@@ -57,7 +100,7 @@ def _sensor(kind: str, candidates: list[Channel], name: str) -> list[Channel]:
         return []
     listed = ", ".join(channel.topic for channel in candidates) or "none"
     if name:
-        for wanted in (f"{name.strip('/')}{transport}" for transport in _TRANSPORTS):
+        for wanted in (f"{name.strip('/')}{transport}" for transport in TRANSPORTS):
             if named := [channel for channel in candidates if channel.topic.strip("/") == wanted]:
                 return named[:1]
         raise InputError(f"it has no {kind} on {name}; its {kind} topics: {listed}")
@@ -70,7 +113,7 @@ def _sensor(kind: str, candidates: list[Channel], name: str) -> list[Channel]:
 def _cameras(candidates: list[Channel]) -> list[Channel]:
     """Keep one topic of each camera, out of the many that `record --all` gives."""
     streams: dict[str, Channel] = {}
-    for transport in _TRANSPORTS:
+    for transport in TRANSPORTS:
         for channel in candidates:
             if _transport(channel) == transport and not _NOT_A_CAMERA.search(channel.topic):
                 streams.setdefault(channel.topic.removesuffix(transport), channel)
@@ -84,7 +127,7 @@ def _cameras(candidates: list[Channel]) -> list[Channel]:
 
 
 def _transport(channel: Channel) -> str:
-    return last if (last := f"/{_parts(channel)[-1]}") in _TRANSPORTS else ""
+    return last if (last := f"/{_parts(channel)[-1]}") in TRANSPORTS else ""
 
 
 def _microphones(candidates: list[Channel]) -> list[Channel]:
