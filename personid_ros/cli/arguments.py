@@ -2,7 +2,7 @@
 
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cache
@@ -128,7 +128,11 @@ def bag_from(args: Namespace) -> "AbstractContextManager[Bag]":
 
 def encoders_from(args: Namespace) -> Callable[[Modality], Encoder]:
     """Return a function that gives each modality's encoder, and loads it on first use."""
-    options: dict[str, Any] = options_from(args)
+    return encoders_for(options_from(args))
+
+
+def encoders_for(options: Mapping[str, Any]) -> Callable[[Modality], Encoder]:
+    """Return the same function, given the options of `face_id` and `voice_id`."""
 
     @cache
     def encoder_for(modality: Modality) -> Encoder:

@@ -45,6 +45,7 @@ def _checks(args: Namespace) -> Iterator[Check]:
     from personid_ros.cli.checkup import installation
 
     yield (libraries := installation.libraries())
+    yield from installation.web()
     yield (ros := installation.ros())
     if libraries.status == "ok":
         yield from installation.models()

@@ -29,6 +29,7 @@ COMMANDS = (
     "bringup",
     "enroll",
     "people",
+    "web",
     "identify",
     "replay",
     "watch",

@@ -59,6 +59,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_ = add(_add)
     add_.add_argument("person", metavar="NAME")
     add_.add_argument("paths", nargs="+", type=arguments.path, metavar="FILE_OR_FOLDER")
+    add_.add_argument("--only", choices=MODALITIES, help="keep no more than this")
     remove = add(_remove, asks=True)
     remove.add_argument("person", metavar="NAME")
     remove.add_argument("sample", type=int, metavar="SAMPLE", help="its number, from `show`")
@@ -182,7 +183,8 @@ def _add(store: Store, args: Namespace) -> None:
     from personid_ros.people.enrollment import Enroller
 
     person = find_person(store.people(), args.person)
-    enroller = Enroller(store, arguments.encoders_from(args), progress=progress)
+    consent = [args.only] if args.only else MODALITIES
+    enroller = Enroller(store, arguments.encoders_from(args), consent=consent, progress=progress)
     outcome = enroller.from_files(person.person_id, args.paths, skip_unreadable=True)
     for note in outcome.notes:
         print_error(note)

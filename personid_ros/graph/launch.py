@@ -24,6 +24,7 @@ from personid_ros.graph.nodes import (
     MICROPHONE,
     NETWORKS,
     NODES,
+    PEOPLE,
     PERCEPTION,
     ROS4HRI,
     TRANSCRIPT,
@@ -31,7 +32,7 @@ from personid_ros.graph.nodes import (
     MicrophoneOptions,
     PeopleOptions,
 )
-from personid_ros.graph.wiring import FACE_ID, USER_MODEL
+from personid_ros.graph.wiring import FACE_ID, USER_MODEL, VOICE_ID
 from personid_ros.voice.options import VoiceOptions
 
 RESPAWN_DELAY = 0.2
@@ -97,6 +98,13 @@ class LaunchArguments(Options):
         default=False, description="Run the nodes in one process, which takes less memory."
     )
     ros4hri: bool = parameter(default=False, description="Also run the `ros4hri` node.")
+    web: bool = parameter(default=False, description="Also run `personid web`.")
+    web_host: str = parameter(
+        "127.0.0.1", "The address that `web` listens on. `0.0.0.0` lets other computers connect."
+    )
+    web_port: int = parameter(
+        0, "The port of `web`. With 0 it is 8750, or else any free one.", within=(0, 65535)
+    )
 
     def __post_init__(self) -> None:
         """Refuse names that ROS would refuse later, once in each process."""
@@ -169,7 +177,10 @@ def plan(given: Mapping[str, str]) -> list[Process]:
         groups[FACE_ID.name] += groups.pop(DEBUG_IMAGE.name)
     if USER_MODEL.name in groups and TRANSCRIPT.name in groups:
         groups[USER_MODEL.name] += groups.pop(TRANSCRIPT.name)
-    return [_process(label, group, arguments, options) for label, group in groups.items()]
+    processes = [_process(label, group, arguments, options) for label, group in groups.items()]
+    if arguments.web:
+        processes.append(_web(arguments, options, processes[0].namespace))
+    return processes
 
 
 def _chosen(arguments: LaunchArguments, options: Mapping[str, Options]) -> list[str]:
@@ -207,6 +218,21 @@ def _process(
             command += ["-r", f"{topic}:=/{full}"]
     namespace = f"{prefix}/personid".lstrip("/")
     return Process(label, tuple(command), namespace, tuple(names), arguments.network)
+
+
+def _web(arguments: LaunchArguments, options: Mapping[str, Any], namespace: str) -> Process:
+    """Always a process of its own, so that no node loads its libraries or waits for a page."""
+    flags = {
+        "host": arguments.web_host,
+        "port": arguments.web_port,
+        "store": options[PEOPLE.name].store,
+        "namespace": arguments.namespace,
+        "network": arguments.network,
+        "parameters": json.dumps({s.name: _changed(options[s.name]) for s in (FACE_ID, VOICE_ID)}),
+    }
+    words = (f"--{name}={value}" for name, value in flags.items() if value)
+    command = (sys.executable, "-m", "personid_ros.cli", "web", *words, "--ros-args")
+    return Process("web", command, namespace, (), arguments.network)
 
 
 def _changed(options: Options) -> dict[str, object]:

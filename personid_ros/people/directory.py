@@ -12,7 +12,7 @@ from personid_ros.people.store import Store
 from personid_ros.values import Person
 
 ORDERS = {
-    "name": "Name",
+    "name": "By name",
     "recent": "Seen most recently",
     "absent": "Away longest",
     "newest": "Enrolled last",

@@ -24,11 +24,12 @@ def enroll(  # noqa: PLR0913
     timeout: float = 30.0,
     track: str = "",
     advise: Callable[[str], object] = lambda _: None,
+    cancelled: Callable[[], bool] = lambda: False,
 ) -> Person:
     """Return the person, or raise `PersonIdError`. Ctrl-C cancels the enrolment.
 
     `advise` gets a sentence on what is still missing, whenever that changes, and at the end one
-    on what could not be learned, if anything.
+    on what could not be learned, if anything. Once `cancelled` holds, so is the enrolment.
     """
     goal = Enroll.Goal(first_name=first_name, last_name=last_name, typed=typed, track=track)
     goal.face, goal.voice, goal.timeout = "face" in consent, "voice" in consent, float(timeout)
@@ -41,10 +42,12 @@ def enroll(  # noqa: PLR0913
             raise PersonIdError("the `people` node did not answer")
         outcome = sent.result().get_result_async()
         try:
-            client.wait(timeout + _TIMEOUT, outcome.done)
+            client.wait(timeout + _TIMEOUT, lambda: outcome.done() or cancelled())
         finally:
             if not outcome.done():
                 client.wait(1.0, sent.result().cancel_goal_async().done)
+        if cancelled():  # The person may have been stored just before.
+            client.wait(_TIMEOUT, outcome.done)
     finally:
         action.destroy()
     if not outcome.done():

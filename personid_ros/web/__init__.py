@@ -1,0 +1,1 @@
+"""The application of `personid web`: pages rendered on the server, over the code of `people/`."""
