@@ -41,6 +41,7 @@ _COUNTS = {
     "Refused: unclear who": "unclear",
     "Refused: no good sample": "poor",
     "Wrong names": "name",
+    "Wrong names, retracted": "retracted",
     "Wrong face": "wrong_face",
     "Right face, wrong voice": "wrong_voice",
 }
@@ -83,7 +84,7 @@ class _Reception:
         self._guests = dict(zip(_NAMES, self._script.cues[:2], strict=True))
         self._enrollments: list[Enrollment] = []
         self._faces: dict[str, Talker] = {}
-        self._named: dict[str, str] = {}  # the track that each name was surely given to
+        self._named: dict[str, list[str]] = {}  # the tracks that each name was given to, in turn
         self._trial = self._with_data(scene)
 
     def run(self, cache: FeatureCache, calibration: dict) -> Counter:
@@ -131,7 +132,7 @@ class _Reception:
             elif topic in LEARNER_INPUTS:
                 getattr(self._learner, LEARNER_INPUTS[topic])(value)
             if topic is topics.ADDRESSED:
-                self._named[value.name] = value.track
+                self._named.setdefault(value.name, []).append(value.track)
             elif topic is topics.FACE_TRACKS:
                 self._faces |= {one.track: self._script.at(one.box) for one in value.faces}
 
@@ -141,9 +142,10 @@ class _Reception:
         found = Counter(
             dialogues=1, unclear=unclear, poor=sum("no good" in error for error in errors)
         )
-        for name, track in self._named.items():
+        for name, tracks in self._named.items():
             guest = self._guests[name].talker
-            found["name"] += self._faces.get(track, guest) is not guest
+            wrong = [self._faces.get(track, guest) is not guest for track in tracks]
+            found += Counter(name=wrong[-1], retracted=any(wrong) and not wrong[-1])
         for person in self._store.people():
             guest = self._guests[person.name].talker
             face, voice = (

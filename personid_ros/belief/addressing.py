@@ -49,7 +49,8 @@ class Addressing:
     def overhear(self, turn: Turn) -> None:
         """Note speech that is about to have a speaker."""
         if turn.loudness:
-            self._heard_until = turn.stamp
+            # `voice_id` repeats its last whole piece while a later one is under way.
+            self._heard_until = max(self._heard_until, turn.stamp)
 
     def add(self, event: DialogueEvent, now: float) -> None:
         """Take an event. `settle` passes it on."""
@@ -77,12 +78,14 @@ class Addressing:
 
         Return those that are now surely someone's, and with no track those that no longer are.
         """
-        while self._reports and abs(now - self._reports[0].arrived) > REVISED_FOR:
+        # An event still tells where the next belongs when its own speaker is final.
+        while self._reports and abs(now - self._reports[0].arrived) > 2 * REVISED_FOR:
             self._reports.popleft()
         reports = [one for one in self._reports if not self._is_waiting(one, encounters, now)]
-        self._align(reports)
+        open_reports = [one for one in reports if abs(now - one.arrived) <= REVISED_FOR]
+        self._align(reports, open_reports)
         sure = []
-        for report in reports:
+        for report in open_reports:
             if report.given_to and report.given_to.track not in (NAMES_ONLY, *encounters):
                 continue  # it stays theirs when they leave
             encounter, certainty = self._speaker_of(report, encounters)
@@ -124,13 +127,15 @@ class Addressing:
         )
         return sorted(found, key=lambda entry: entry.source.start)
 
-    def _align(self, reports: list[_Report]) -> None:
-        """Find the utterance that each reports."""
-        for track in {one.event.track for one in reports}:
+    def _align(self, reports: list[_Report], open_reports: list[_Report]) -> None:
+        """Find the utterance that each open one reports."""
+        for track in {one.event.track for one in open_reports}:
             entries = self._utterances(track)
             own = sorted((r for r in reports if r.event.track == track), key=lambda r: r.stamp)
             posterior = align([one.stamp for one in own], [one.source for one in entries])
             for report, row in zip(own, posterior, strict=True):
+                if report not in open_reports:
+                    continue
                 best = entries[row.argmax()] if row.any() else None
                 self._transcribe(report, best)
                 report.fit = sum(

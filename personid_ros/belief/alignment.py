@@ -5,6 +5,7 @@ The observations are the events' stamps, and the hidden state is the utterance.
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,9 @@ from personid_ros.values import Attribution
 
 # These describe speech recognisers in general, and are assumed rather than fitted.
 _END_ERROR = 0.25  # seconds by which two detectors disagree on where speech ends
-_USUAL_DELAY, LONGEST_DELAY, _SLOW = 1.3, 5.0, 0.05  # seconds, and the share of slow transcripts
+_CUT_SHORT = 0.4  # and by which an interruption ends an utterance early
+_PEAK = math.sqrt(2 / math.pi) / (_END_ERROR + _CUT_SHORT)  # of the split normal density
+_USUAL_DELAY, _LONGEST_DELAY, _SLOW = 1.3, 5.0, 0.05  # seconds, seconds and a share
 _LATE, _LATE_IF_UNSTAMPED = 0.1, 0.7  # how often a stamp is that of the transcript, not the speech
 _MID_UTTERANCE = 0.15  # sentence ends for each second of unbroken speech
 _SAME_UTTERANCE, _TWO_NAMES, _OUT_OF_ORDER = 0.2, 0.02, 0.05  # odds against a later utterance
@@ -36,11 +39,12 @@ class Stamp(NamedTuple):
 def likelihood(stamp: Stamp, utterance: Attribution) -> float:
     """The density of a stamp, if it reports this utterance. It is zero far from the speech."""
     delay = stamp.time - utterance.stamp
-    longest = LONGEST_DELAY if stamp.is_sentence else _USUAL_DELAY
+    longest = _LONGEST_DELAY if stamp.is_sentence else _USUAL_DELAY
     # A stamp just after an utterance's start is the end of the one before.
     if stamp.time <= utterance.start + _END_ERROR or delay >= longest:
         return 0.0
-    at_end = math.exp(-((delay / _END_ERROR) ** 2) / 2) / (_END_ERROR * math.sqrt(2 * math.pi))
+    spread = _CUT_SHORT if delay > 0 else _END_ERROR
+    at_end = math.exp(-((delay / spread) ** 2) / 2) * _PEAK
     exact = at_end + _MID_UTTERANCE * (delay < 0)
     late = (0 <= delay < _USUAL_DELAY) * (1 - _SLOW) / _USUAL_DELAY + (delay >= 0) * _SLOW / longest
     share = _LATE_IF_UNSTAMPED if stamp.on_arrival and stamp.is_sentence else _LATE
@@ -56,7 +60,7 @@ def align(stamps: Sequence[Stamp], utterances: Sequence[Attribution]) -> NDArray
     rows = np.flatnonzero(posterior.any(axis=1))
     emitted, order = posterior[rows], np.arange(len(utterances))
     steps = []
-    for one, other in zip(rows, rows[1:], strict=False):  # noqa: RUF007
+    for one, other in pairwise(rows):
         step = np.where(order[:, None] > order, _OUT_OF_ORDER, 1.0)
         np.fill_diagonal(step, _sharing(stamps[one], stamps[other]))
         steps.append(step)

@@ -11,8 +11,13 @@ def events_in(event: DialogueEvent, belief: Belief, language: str) -> list[Dialo
     """The event, or those that its sentence holds, each with the name that it is about."""
     user, events = belief.user, [event]
     if event.kind == "said":
+        guess = user.hypotheses[0].name if user.hypotheses else ""
         read = read_sentence(
-            event.text, asked=user.next_action, names=belief.roster.words, language=language
+            event.text,
+            asked=user.next_action,
+            guess=guess,
+            names=belief.roster.words,
+            language=language,
         )
         events = [replace(one, stamp=event.stamp, confidence=event.confidence) for one in read]
     return [_with_subject(one, user) for one in events if not lacks_subject(one, user)]

@@ -124,7 +124,7 @@ TRANSCRIPT = NodeSpec(
     "Publishes the sentences on `transcript_topic` as `said` events.",
     "personid_ros.nodes.transcript:TranscriptNode",
     Options,
-    (),
+    (topics.ROBOT_SPEAKING,),
     (topics.DIALOGUE,),
 )
 _STAGE_NODES = [

@@ -126,3 +126,20 @@ def test_nobody_is_greeted_out_of_sight():
 def test_a_name_is_not_retracted_because_its_giver_leaves():
     reception = two_strangers().says("spoken", "Cher", track="r").wait(5, scene=BOTH[:1])
     assert [event.track for event in reception.on(topics.ADDRESSED)] == ["r"]
+
+
+def test_two_names_in_one_utterance_go_to_nobody_for_good():
+    reception = spoke(two_strangers(), "l").says("said", text="I'm Cher.")
+    reception.wait(0.5, scene=BOTH).says("said", text="I'm Alan Turing.").wait(25, scene=BOTH)
+    assert [(one.name, one.track) for one in reception.on(topics.ADDRESSED)] == [
+        ("Cher", "l"),
+        ("Cher", ""),
+    ]
+
+
+def test_a_name_goes_on_waiting_when_an_earlier_piece_of_speech_is_repeated():
+    reception = two_strangers()
+    piece = Turn(reception.now - 1.2, reception.now - 3, finished=False, loudness=(1.0,))
+    reception.model.on_turn(Turn(reception.now, piece.stamp, finished=False, loudness=(1.0,)))
+    reception.says("spoken", "Cher").model.on_turn(piece)
+    assert chers(reception.wait(0.3, scene=BOTH)) == []

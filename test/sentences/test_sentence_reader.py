@@ -210,3 +210,18 @@ def test_any_text_gives_events_that_the_user_model_accepts(pieces, asked):
     for event in read_sentence(" ".join(pieces), asked=asked):
         assert checked_event(event) == event
         assert event.name or asked in ("confirm", "greet")
+
+
+@pytest.mark.parametrize(
+    ("text", "confirms"),
+    [
+        ("Yes, I'm here to see John Miller.", False),
+        ("yes i have a parcel for mr miller", False),
+        ("Yes, I'm here to see Jane.", True),
+        ("Yes, John Miller.", True),
+        ("Yes, I'm John Miller.", True),
+    ],
+)
+def test_a_yes_is_no_confirmation_if_the_guess_is_then_someone_else(text, confirms):
+    events = read_sentence(text, asked="confirm", guess="John Miller")
+    assert ("confirmed" in [event.kind for event in events]) == confirms

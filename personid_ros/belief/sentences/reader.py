@@ -37,12 +37,17 @@ _PRELIMINARIES = ("filler", "greeting", "address", "yes", "yes_alone", "no", "no
 
 
 def read_sentence(
-    text: str, *, asked: str = "none", names: Collection[str] = (), language: str = "en"
+    text: str,
+    *,
+    asked: str = "none",
+    guess: str = "",
+    names: Collection[str] = (),
+    language: str = "en",
 ) -> list[DialogueEvent]:
     """Return what `text` says of the speaker's own name, as events with the stamp 0.
 
-    `asked` is the speaker's `next_action`. `names` holds case-folded enrolled names, as a hint
-    that an ordinary word is a name.
+    `asked` is the speaker's `next_action`. `guess` is the name that was put to them.
+    `names` holds case-folded enrolled names, as a hint that an ordinary word is a name.
 
     >>> [(one.kind, one.name) for one in read_sentence("no I'm not John I'm James")]
     [('rejected', 'John'), ('spoken', 'James')]
@@ -51,13 +56,13 @@ def read_sentence(
         raise InputError(f"a sentence may have at most {LONGEST_SENTENCE} characters")
     if asked not in _QUESTIONS:
         raise InputError(f"what was asked must be one of {', '.join(_QUESTIONS)}")
-    return _Reader(Sentence(text, load_language(language)), asked, names).read()
+    return _Reader(Sentence(text, load_language(language)), asked, guess, names).read()
 
 
 class _Reader:
     """The state of one pass. A method that reads returns the index after what it read, or 0."""
 
-    def __init__(self, sentence: Sentence, asked: str, names: Collection[str]) -> None:
+    def __init__(self, sentence: Sentence, asked: str, guess: str, names: Collection[str]) -> None:
         self.sentence, self.language, self.asked = sentence, sentence.language, asked
         self.finder = NameFinder(sentence, names)
         self.wanted = _QUESTIONS[asked]
@@ -67,6 +72,7 @@ class _Reader:
         self.previous = "start"
         self.is_opening = True
         self.is_reported = False
+        self.unmentioned = set(guess.casefold().split())
 
     def read(self) -> list[DialogueEvent]:
         index = 0
@@ -86,6 +92,10 @@ class _Reader:
                 self.previous, self.is_opening = "name", False
                 return after
             self.answer.add(role, end, is_opening=self.is_opening)
+        if self.sentence.word(index) in self.unmentioned:
+            self.unmentioned = set()
+            if not self.is_opening:  # "Yes, I'm here to see John" does not come from John
+                self.answer.add("doubt", index + 1, is_opening=False)
         if role not in _PRELIMINARIES:
             self.is_opening = False
             self.is_reported = role == "reported"
