@@ -8,7 +8,7 @@ INTERFACES := $(wildcard msg srv action msg/* srv/* action/*)
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: setup demo test lint bench pins clean
+.PHONY: setup demo check test lint bench pins clean
 
 # The lock lets two terminals run this at once.
 setup:
@@ -16,6 +16,9 @@ setup:
 
 demo: setup
 	$(BIN)/personid demo
+
+check: lint
+	$(BIN)/pytest -m "not live and not data"
 
 test: lint
 	$(BIN)/pytest

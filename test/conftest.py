@@ -32,6 +32,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "shared" in getattr(item, "fixturenames", ()):
             item.add_marker("data")
+        if item.path.parent.name in ("nodes", "examples"):
+            item.add_marker("live")
 
 
 @pytest.fixture(scope="session")

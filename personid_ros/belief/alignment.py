@@ -60,7 +60,7 @@ def align(stamps: Sequence[Stamp], utterances: Sequence[Attribution]) -> NDArray
     rows = np.flatnonzero(posterior.any(axis=1))
     emitted, order = posterior[rows], np.arange(len(utterances))
     steps = []
-    for one, other in pairwise(rows):
+    for one, other in pairwise(rows.tolist()):
         step = np.where(order[:, None] > order, _OUT_OF_ORDER, 1.0)
         np.fill_diagonal(step, _sharing(stamps[one], stamps[other]))
         steps.append(step)

@@ -191,6 +191,7 @@ class Tracker:
             for track in self._tracks
             if (fit := self._fit(pixels, candidate, track))
         ]
+        # Greedy: SciPy's assignment would cost this process 0.5 s and 44 MB to import.
         for _, candidate, track in sorted(matches, key=lambda match: -match[0]):
             if candidate in left and track.seen != stamp:
                 left.remove(candidate)

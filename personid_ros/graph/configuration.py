@@ -1,4 +1,8 @@
-"""Reads a ROS 2 parameter file into each node's options, in the same way live and offline."""
+"""Reads a ROS 2 parameter file into each node's options, in the same way live and offline.
+
+Most of this finds the sections that are ours, and the line of a mistake. pydantic would replace
+only `_convert`, and cost each process 0.3 s and 14 MB.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager

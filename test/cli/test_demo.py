@@ -34,6 +34,7 @@ def run_demo(folder, **environment):
     return done
 
 
+@pytest.mark.live
 def test_the_demo_needs_no_models_and_says_so_once(tmp_path):
     done = run_demo(tmp_path)
     assert done.stderr.count("Using the classic face back end") == 1

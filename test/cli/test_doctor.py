@@ -94,6 +94,7 @@ def domain(monkeypatch):
     monkeypatch.setenv("ROS_DOMAIN_ID", str(215 + os.getpid() % 17))
 
 
+@pytest.mark.live
 def test_devices_are_tried_through_the_real_nodes(domain, tmp_path):
     muted = str(tmp_path / "muted.wav")
     wavfile.write(muted, 16_000, np.zeros(60 * 16_000, np.int16))
@@ -104,6 +105,7 @@ def test_devices_are_tried_through_the_real_nodes(domain, tmp_path):
     assert status == 1
 
 
+@pytest.mark.live
 def test_topics_and_their_qos(domain):
     from personid.msg import DialogueEvent
     from rclpy.qos import qos_profile_sensor_data

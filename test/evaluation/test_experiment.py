@@ -47,8 +47,9 @@ def test_the_classic_back_ends_misname_nobody(shared):
 
 def test_the_papers_method_ranks_well_but_names_strangers_in_small_stores(shared):
     found = scored(shared, "clean", rivals=["paper"])
-    assert found["paper"]["multimodal"].recognition.count > 0
-    assert found["paper"]["multimodal"].wrong_names.count > 0
+    paper = found["paper"]["multimodal"]
+    assert paper.recognition.count >= 0.95 * paper.recognition.total > 0
+    assert paper.wrong_names.count >= 2
     assert found["default"]["multimodal"].wrong_names.count == 0
 
 

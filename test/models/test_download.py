@@ -13,6 +13,8 @@ from personid_ros.errors import ModelError
 from personid_ros.models import download
 from personid_ros.models.catalog import CAMPLUS, SFACE, Model
 
+pytestmark = pytest.mark.live
+
 CONTENT = bytes(range(256)) * 1024
 TINY = Model(
     "Tiny", "tests", "acme/tiny", "tiny.onnx", hashlib.sha256(CONTENT).hexdigest(), "MIT", 0.3

@@ -49,6 +49,7 @@ def enroll_until_killed(path, prefix, pipe):
         pipe.send(store.add(f"{prefix}-{number}", "", samples).name)
 
 
+@pytest.mark.live
 def test_200_kills_lose_no_acknowledged_enrolment_and_leave_no_half_person(tmp_path):
     draw, mid_write, enrolled = random.Random(0), 0, 0
     for attempt in range(200):
