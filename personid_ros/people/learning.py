@@ -4,6 +4,7 @@ It is driven like a stage, and publishes only `SAMPLE_REQUEST`.
 """
 
 import logging
+import math
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -62,6 +63,7 @@ class Learner:
         self._enrolling: tuple[Enrollment, _Lesson] | None = None
         self._confirming: tuple[str, _Lesson] | None = None
         self._now = 0.0
+        self._revision, self._revised_at = 0, -math.inf
 
     def enroll(self, enrollment: Enrollment, now: float) -> list[Message]:
         """Start on whomever it means. Watch `enrollment` for advice and for the outcome."""
@@ -70,7 +72,7 @@ class Learner:
             if self._enrolling or self._choosing:
                 enrollment.error = "another enrolment is under way"
             else:
-                self._choosing = enrollment, now
+                self._choosing, self._revision = (enrollment, now), self._store.revision()
         except PersonIdError as error:
             enrollment.error = str(error)
         return self.tick(now)
@@ -230,10 +232,21 @@ class Learner:
         if not (samples := collector.usable()):
             advice = " ".join(ADVICE[key] for key in enrollment.advice)
             raise InputError(f"there was no good view of the face, nor enough speech. {advice}")
-        person = visit.enroll(enrollment, samples, known)
+        with self._store.transaction():
+            if not self._beliefs_are_current():
+                if waited > enrollment.timeout + _NAME_WAIT:
+                    raise InputError("another program keeps changing the store; try again")
+                return None
+            person = visit.enroll(enrollment, samples, known)
         lacking = set(collector.modalities) - {sample.modality for sample in samples}
         enrollment.note = " ".join(_NOT_LEARNED[modality] for modality in lacking)
         return person
+
+    def _beliefs_are_current(self) -> bool:
+        """Another program may just have enrolled this person, which takes a moment to show."""
+        if (revision := self._store.revision()) != self._revision:
+            self._revision, self._revised_at = revision, self._now
+        return abs(self._now - self._revised_at) >= _SETTLING
 
 
 def _is_about(event: DialogueEvent, candidate: Candidate) -> bool:

@@ -358,3 +358,15 @@ def test_an_enrolment_stops_if_its_name_turns_out_not_to_be_surely_theirs(script
     script.wait(2)
     assert "someone else's" in enrollment.error
     assert not script.store.path.exists()
+
+
+def test_someone_who_is_enrolled_from_files_meanwhile_is_not_stored_twice(script):
+    offers, script.offers = script.offers, {}
+    script.show(stranger())
+    enrollment = script.enroll(seconds=0.5)
+    tom = script.store.add("Tom", "Baker", [*FACES, *SPEECH])
+    script.offers = offers
+    script.wait(0.75)
+    script.show(taken_for(tom))
+    script.wait(2)
+    assert (enrollment.error, script.store.count()) == (f"{ALREADY_KNOWN} {tom.person_id}", 1)
