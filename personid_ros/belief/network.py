@@ -6,14 +6,13 @@
              └────▶ confirmation, unknown word
 
 `Name` is whose name the user gives: an enrolled person's, or a new one. pgmpy eliminates the
-nodes below it when the dialogue changes, and combines the result with each new list.
+nodes below it when a name is heard. What is left is one weight for each state of `ID`.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from pgmpy.factors.discrete import DiscreteFactor
 
 from personid_ros.belief import likelihoods as edges
 from personid_ros.belief.dialogue_evidence import DialogueEvidence
@@ -24,7 +23,7 @@ from personid_ros.belief.roster import PARTS
 from personid_ros.values import LIST_LENGTH, NBest
 
 # Nodes are numbers: pgmpy orders them by hash, and that of a string differs from run to run.
-_FIRST_NAME, _LAST_NAME, _NAME, _ID = range(4)
+_FIRST_NAME, _LAST_NAME, _NAME = range(3)
 # Evidence beyond this changes no probability, and would overflow.
 _STRONGEST = 300.0
 
@@ -69,13 +68,13 @@ class Network:
         self._caps = np.where(evidence.rejected[members], cap, _STRONGEST)
         self._members: dict[int, list[int]] = {}
 
-        by_name = _factor([_NAME], name_verdicts(evidence, members))
+        by_name = name_verdicts(evidence, members)
         for part in parts:
-            by_name.product(part.message(members))
+            by_name *= part.message(members)
         # P(Name|ID) is the same mixture for everyone, so it needs no table.
         borrowed = borrowed_share(evidence)
-        anyones = self._sizes @ by_name.values[:-1] / max(len(roster.people), 1)
-        by_id = (1 - borrowed) * by_name.values + borrowed * anyones
+        anyones = self._sizes @ by_name[:-1] / max(len(roster.people), 1)
+        by_id = (1 - borrowed) * by_name + borrowed * anyones
         by_id *= id_verdicts(evidence, members)
         self._names: Weights = by_id[:-1] / by_id[-1]
 
@@ -96,11 +95,10 @@ class Network:
         names = np.concatenate([self._names[own_group], self._names, [1.0]])
         each = (1 - self._stranger_prior) / max(len(index), 1)
 
-        belief = _factor([_ID], np.concatenate([sizes * each, [self._stranger_prior]]))
-        belief.product(_factor([_ID], mmid * names))
-        belief.normalize()
+        belief = np.append(sizes * each, self._stranger_prior) * (mmid * names)
+        belief /= belief.sum()
 
-        shares = belief.values[:-1] / np.maximum(sizes, 1)
+        shares = belief[:-1] / np.maximum(sizes, 1)
         people, ranked = list(listed), list[Ranked]()
         for state in np.argsort(-shares, kind="stable").tolist():
             group = state - len(people)
@@ -110,7 +108,7 @@ class Network:
             ranked += [Ranked(one, *row, weight) for one in found[: LIST_LENGTH - len(ranked)]]
             if len(ranked) == LIST_LENGTH:
                 break
-        return Posterior(tuple(ranked), float(belief.values[-1]))
+        return Posterior(tuple(ranked), float(belief[-1]))
 
     def _unlisted(self, group: int, listed: list[int]) -> list[int]:
         if group not in self._members:
@@ -160,21 +158,25 @@ class _NamePart:
             grades = np.append(one.grades[examples], outside[:, column])
             self._evidence *= evidence.variant.name_likelihood(one, grades)
 
-    def message(self, members: Indices) -> DiscreteFactor:
+    def message(self, members: Indices) -> Weights:
         """P(the names heard | Name), for the names of `members` and a new name."""
         states = self.state_of[members]
         trust = np.where(self._typed[members], edges.TYPED_TRUST, edges.EAR_TRUST)
         trust[self._missing[states]] = 0.0
         table = np.outer(np.append(1 - trust, 1.0), self._population)
         table[np.arange(len(members)), states] += trust
-        joint = _factor([_NAME, self._node], table)
-        joint.product(_factor([self._node], self._evidence))
+        factor = load_pgmpy()
+        joint = factor([_NAME, self._node], table.shape, table)
+        joint.product(factor([self._node], self._evidence.shape, self._evidence))
         joint.marginalize([self._node])
-        return joint
+        return np.asarray(joint.values)
 
 
-def _factor(nodes: list[int], values: NDArray[np.float64]) -> DiscreteFactor:
-    return DiscreteFactor(nodes, values.shape, values)
+def load_pgmpy() -> Any:
+    """Return pgmpy's factor class. Importing it takes seconds, so it waits until it is needed."""
+    from pgmpy.factors.discrete import DiscreteFactor
+
+    return DiscreteFactor
 
 
 def _group(codes: Indices) -> tuple[Indices, Indices, Indices]:

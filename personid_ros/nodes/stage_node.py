@@ -1,12 +1,14 @@
 """The node around any stage."""
 
 from collections.abc import Callable, Iterable
+from pkgutil import resolve_name
+from threading import Thread
 
 from personid_ros import topics
 from personid_ros.core.parameter import Options
 from personid_ros.graph.runner import Runner
 from personid_ros.graph.spatial_inputs import SPATIAL_TYPES
-from personid_ros.graph.wiring import STAGES
+from personid_ros.graph.wiring import STAGES, USER_MODEL
 from personid_ros.nodes.base.managed import ManagedNode
 from personid_ros.nodes.transport import spatial_feed
 from personid_ros.nodes.transport.gallery_feed import GalleryFeed
@@ -18,6 +20,7 @@ _EVIDENCE = (Frame, Sound, NBest, FaceTracks, Turn, Scene)
 # These say who is present now, so they are worth nothing once they are old.
 _PERISHABLE = (FaceTracks, Scene)
 _OLDEST = 3.0
+_LOAD_PGMPY = "personid_ros.belief.network:load_pgmpy"
 
 
 class StageNode(ManagedNode):
@@ -59,6 +62,9 @@ class StageNode(ManagedNode):
             else:
                 self.listen(topic, self._receive)
         self.add_chore(self._report_state)
+        if self.spec.name == USER_MODEL.name:
+            self._preloader = Thread(target=resolve_name(_LOAD_PGMPY), daemon=True)
+            self.add_chore(self._prepare_for_dialogue)
         self.every(runner.spec.tick_period, lambda: self.send(runner.tick(self.now())))
         # The last word of a node that stops is that nobody is present.
         self.while_active.callback(lambda: self._receive(topics.RESET(Reset(self.now()))))
@@ -92,6 +98,12 @@ class StageNode(ManagedNode):
             self.health.facts["av_offset (s)"] = str(offset)
         if fault := getattr(self._running().stage, "fault", ""):
             self.health.warn("stage", fault, log=False)
+
+    def _prepare_for_dialogue(self) -> None:
+        """Import pgmpy before the first name comes. A robot with no dialogue never pays for it."""
+        name = self.resolve_topic_name(topics.DIALOGUE.name)
+        if self._preloader.ident is None and self.count_publishers(name):
+            self._preloader.start()
 
     def _lacks_gallery(self) -> bool:
         return self._gallery is not None and not self._gallery.arrived
