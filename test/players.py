@@ -7,7 +7,7 @@ import numpy as np
 from personid_ros import topics
 from personid_ros.evaluation.dataset import Dataset
 from personid_ros.evaluation.feature_cache import FeatureCache
-from personid_ros.evaluation.simulation import corpus
+from personid_ros.evaluation.simulation import corpus, room
 from personid_ros.evaluation.simulation.audio import Acoustics, excerpt, read_ambience, recording
 from personid_ros.evaluation.simulation.clips import read_talker
 from personid_ros.evaluation.simulation.images import Camera, Figure, Look
@@ -17,6 +17,7 @@ from personid_ros.face.backends import load_face_encoder
 from personid_ros.face.options import FaceOptions
 from personid_ros.graph.configuration import load_options
 from personid_ros.graph.pipeline import Pipeline
+from personid_ros.media.images import read_photo
 from personid_ros.values import Frame, Reset
 
 ENROLLED = 4
@@ -86,6 +87,19 @@ class Robot:
             speech = [(t, excerpt(self.dataset.voices[n].test, s, self.rng)) for n, t, s in turns]
             audio = recording(speech, seconds, Acoustics(), self.ambience, self.rng)
         return Visit(seconds, camera, audio)
+
+    def poster(self, who, x=0, size=110):
+        return room.flat(lambda _: self.dataset.faces[who].even[0], size, x)
+
+    def person(self, who, clothes=(40, 60, 180), photo=1, **acting):
+        return room.Person(self.dataset.faces[who].even[photo], clothes, **acting)
+
+    def film(self, seconds, *painters, rate=5, plain=False, **sensor):
+        """Frames of a room whose wall is made of the backgrounds of the photos."""
+        photos = [read_photo(face.even[0].path) for face in self.dataset.faces]
+        wall = room.plain_wall(self.rng) if plain else room.cluttered_wall(photos, self.rng)
+        frames = room.Room(wall, painters, room.Sensor(**sensor)).frames(seconds, rate)
+        return list(map(topics.IMAGE, frames))
 
     def play(self, messages, retouch=None):
         for topic, value in messages:

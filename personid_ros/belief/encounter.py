@@ -27,7 +27,8 @@ class Encounter:
     def user(self, stamp: float) -> UserId:
         """Return the belief as it is published."""
         user, presence = self.belief.user, self.presence
-        if user.next_action == "greet" and presence.face_track and not presence.visible:
+        hidden = presence.face_track and not presence.visible
+        if presence.still or (hidden and user.next_action == "greet"):
             user = replace(user, next_action="none")
         return replace(user, stamp=stamp, presence=presence, frame_id=self.frame_id)
 

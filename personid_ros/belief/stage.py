@@ -16,6 +16,7 @@ from personid_ros.belief.options import UserModelOptions
 from personid_ros.belief.publish_throttle import PublishThrottle
 from personid_ros.belief.roster import Roster
 from personid_ros.belief.transcript import Transcript
+from personid_ros.belief.visitors import VisitorMemory
 from personid_ros.errors import InputError
 from personid_ros.topics import Message
 from personid_ros.values import (
@@ -48,6 +49,7 @@ class UserModel:
         self._options = options
         self._prior = Prior(Roster(), options)
         self._encounters: dict[str, Encounter] = {}
+        self._visitors = VisitorMemory()
         self._forget_speech()
         self._own_resets: deque[float] = deque(maxlen=8)
         self._ended: dict[str, float] = {}
@@ -63,6 +65,7 @@ class UserModel:
         gone = [person for person in earlier.people if person.person_id not in roster.index]
         if gone:
             self._addressing.close()
+            self._visitors.clear()
             self._transcript.entries.clear()
         for encounter in self._encounters.values():
             encounter.belief.take(lambda event: any(_is_about(event, person) for person in gone))
@@ -86,6 +89,8 @@ class UserModel:
         self._scene_at = self._now = max(self._now, scene.stamp)
         self._set_scene(scene, without=self._ended)
         self._frame_id = scene.frame_id
+        if scene.people:
+            self._visitors.seconds = scene.visitor_memory
         for presence in self._scene.people:
             encounter = self._encounter(presence.track)
             encounter.presence, encounter.last_seen = presence, self._now
@@ -152,6 +157,8 @@ class UserModel:
         self._now = reset.stamp
         published = self._close_all(reset.stamp, keep_faces=reset.keep_faces)
         self._now = self._stamp = -inf
+        if not reset.keep_faces:
+            self._visitors.clear()
         return published
 
     def tick(self, now: float) -> list[Message]:
@@ -163,6 +170,7 @@ class UserModel:
             self._scene = _EMPTY
             self._addressing.users.note(now, "")
         self._transcript.expire(now)
+        self._visitors.expire(now)
         for track, stamp in list(self._ended.items()):
             if _has_passed(_RESET_DELAY, stamp, now):
                 del self._ended[track]
@@ -175,11 +183,14 @@ class UserModel:
         in_view = any(presence.visible for presence in self._scene.people)
         self._user_throttle.tick(now, in_view=in_view)
         self._people_throttle.tick(now, in_view=in_view)
+        for track in expired:
+            self._visitors.keep(self._encounters[track])
         return self._close(expired, now) + self._publish(now)
 
     def _encounter(self, track: str) -> Encounter:
         if track not in self._encounters:
             self._encounters[track] = Encounter(track, Belief(self._prior), self._now)
+            self._visitors.restore(self._encounters[track])
         return self._encounters[track]
 
     def _present(self) -> list[str]:
@@ -212,6 +223,8 @@ class UserModel:
 
     def _close_all(self, stamp: float, *, keep_faces: bool) -> list[Message]:
         seen = [one.track for one in self._scene.people if one.visible and keep_faces]
+        for track in self._encounters.keys() - self._present():  # they left before the end
+            self._visitors.keep(self._encounters[track])
         self._scene, self._stamp = _EMPTY, stamp
         self._forget_speech()
         left = self._close([track for track in self._encounters if track not in seen], stamp)

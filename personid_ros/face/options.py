@@ -42,6 +42,23 @@ class FaceOptions(LayerOptions, RuntimeOptions):
         "longer occlusions, but reports departures later.",
         within=(0.1, 60.0),
     )
+    turned_away_timeout: float = parameter(
+        30.0,
+        "Seconds for which someone stays present while only their head and shoulders show.",
+        within=(0.0, 600.0),
+    )
+    picture_after: float = parameter(
+        10.0,
+        "Seconds after which a face that has not moved or spoken is a picture, and is left out. "
+        "A short time may drop someone who sits still. With 0, every face is a person.",
+        within=(0.0, 3600.0),
+    )
+    visitor_memory: float = parameter(
+        0.0,
+        "Seconds for which a stranger's face template and what they said stay in memory, so that "
+        "they are not asked again if they come back. With 0, nothing is kept.",
+        within=(0.0, 86400.0),
+    )
     frozen_after: float = parameter(
         2.0,
         "The camera counts as frozen if a live picture stays exactly the same for this many "

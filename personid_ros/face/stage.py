@@ -1,7 +1,7 @@
 """The `face_id` stage: frames in, face tracks and a list for each view out."""
 
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from personid_ros import topics
 from personid_ros.face import quality
@@ -10,6 +10,7 @@ from personid_ros.face.options import FaceOptions
 from personid_ros.face.position import Locator
 from personid_ros.face.tracker import Observation, Tracker
 from personid_ros.face.view import View
+from personid_ros.face.visitors import Visitors
 from personid_ros.scoring.calibration import Calibration, load_calibration
 from personid_ros.scoring.knn import Matcher
 from personid_ros.scoring.methods import layer_for
@@ -50,6 +51,8 @@ class FaceId:
         layer = layer_for(topics.FACE_SINGLE.name, options.method, calibration)
         self._matcher = Matcher(self.encoder, layer, calibration, neighbours=_NEIGHBOURS)
         self._albums: dict[str, _Album] = {}
+        self._visitors = Visitors(self.encoder, calibration, options.visitor_memory)
+        self._enrolled: set[str] = set()
         self._anyone = False
         self._newest: float | None = None  # the stamp of a frame that came since the last tick
         self._lags: deque[float] = deque(maxlen=2)
@@ -77,6 +80,10 @@ class FaceId:
 
     def on_observation(self, observation: Observation) -> list[Message]:
         """Score what the tracker saw."""
+        for track, view in observation.views.items():
+            if earlier := self._visitors.recall(track, view, observation.tracks):
+                observation = self._resume(observation, track, earlier)
+        self._visitors.follow(observation.tracks)
         stamp = observation.tracks.stamp
         for track, view in observation.views.items():
             album = self._albums.setdefault(track, _Album(view, stamp, stamp))
@@ -84,11 +91,17 @@ class FaceId:
             album.best = sorted([view, *album.best], key=lambda one: -one.quality_score)[
                 :_KEPT_VIEWS
             ]
-        return [*map(self._rank, observation.views), *self._report(observation.tracks)]
+        lists = [*map(self._rank, observation.views)]
+        for view, (_, nbest) in zip(observation.views.values(), lists, strict=True):
+            self._visitors.learn(view, nbest)
+        return [*lists, *self._report(observation.tracks)]
 
     def on_gallery(self, gallery: Gallery) -> list[Message]:
         """Score everyone in view against the new gallery at once."""
         self._matcher.set_gallery(gallery)
+        enrolled, self._enrolled = self._enrolled, {one.person_id for one in gallery.people}
+        if enrolled - self._enrolled:  # whoever was forgotten may have been a stranger before
+            self._visitors.clear()
         return [*map(self._rank, self._albums)]
 
     def on_sample_request(self, request: SampleRequest) -> list[Message]:
@@ -111,6 +124,7 @@ class FaceId:
         # On the camera's clock: one whose stamps are steadily old has not stopped.
         now -= min(self._lags, default=0.0)
         self._albums = {t: a for t, a in self._albums.items() if now - a.listed < TRACK_MEMORY}
+        self._visitors.expire(now)
         tracks = self._tracker.idle(now)
         return self._report(self._locator.placed(tracks)) if tracks else []
 
@@ -124,9 +138,22 @@ class FaceId:
             self._locator.restart()
             self._newest = None
             self._lags.clear()
+            self._tracker.forget_pictures()
+            self._visitors.clear()
+        self._visitors.forget(reset.tracks)
         for track in reset.tracks or list(self._albums):
             self._albums.pop(track, None)
         return []
+
+    def _resume(self, seen: Observation, track: str, earlier: str) -> Observation:
+        """Give a stranger who has come back the track that they had."""
+        self._tracker.rename(track, earlier)
+        self._albums.pop(earlier, None)
+        if track in self._albums:
+            self._albums[earlier] = self._albums.pop(track)
+        faces = (replace(f, track=earlier) if f.track == track else f for f in seen.tracks.faces)
+        views = {earlier if name == track else name: view for name, view in seen.views.items()}
+        return replace(seen, tracks=replace(seen.tracks, faces=tuple(faces)), views=views)
 
     def _rank(self, track: str) -> Message:
         album = self._albums[track]
@@ -138,6 +165,7 @@ class FaceId:
             if album := self._albums.get(face.track):
                 album.listed = tracks.stamp
         before, self._anyone = self._anyone, bool(tracks.faces)
+        tracks = replace(tracks, visitor_memory=self._visitors.seconds)
         news = self._locator.is_news(tracks) or before or self._anyone
         return [topics.FACE_TRACKS(tracks)] if news else []
 

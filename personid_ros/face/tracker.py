@@ -8,8 +8,10 @@ from personid_ros.face.backends import FaceBackend
 from personid_ros.face.detection_schedule import DetectionSchedule
 from personid_ros.face.freeze import FROZEN, FreezeDetector
 from personid_ros.face.geometry import Detection
+from personid_ros.face.liveness import Liveness
 from personid_ros.face.options import FaceOptions
 from personid_ros.face.orientation import Orientation
+from personid_ros.face.pictures import Pictures
 from personid_ros.face.track import Track
 from personid_ros.face.view import View, view_of
 from personid_ros.media.sampling import FrameSampler
@@ -21,6 +23,9 @@ _PROFILE = 0.4  # of `same_track`: a turned head's similarity to itself
 _STILL_VISIBLE = 0.6
 _INCUMBENT = 1.2  # times as large as a followed face, a new one takes its place
 _BESIDE = 1.5  # face sizes, within which one head can hide another
+_TAKEN = 0.8  # face sizes, within which another face has taken a head's place
+_OUTLINE_GAP = 0.5  # seconds without head and shoulders, in which nobody else can take their place
+_GLANCE = 0.7  # a detector's score below which it may have fired on an ear or on hair
 
 
 @dataclass(frozen=True)
@@ -48,8 +53,10 @@ class Tracker:
         self._names = TrackNames("f")
         self._tracks: list[Track] = []
         self._width = 0
+        self._before = float("inf")  # the stamp of the frame before the latest
         self._orientation = Orientation(backend, options.rotation)
         self._freeze = FreezeDetector(options.frozen_after)
+        self._pictures = Pictures(backend.same_track)
         self.end()
 
     @property
@@ -76,6 +83,10 @@ class Tracker:
             )
             self._sampler = FrameSampler(self._options.max_rate)
 
+    def forget_pictures(self) -> None:
+        """Forget which faces were found to be pictures."""
+        self._pictures.clear()
+
     def review(self) -> None:
         """End all tracks, but let a face that is found again at once resume its own."""
         in_view = [track for track in self._tracks if track.seen == self._stamp]
@@ -84,6 +95,13 @@ class Tracker:
         for track in in_view:
             track.seen -= self._options.face_timeout + _MISMATCH_FOR  # so it is no longer followed
             track.hurry()
+
+    def rename(self, name: str, earlier: str) -> None:
+        """Let a track go on under the name of an `earlier` one, which has ended."""
+        self._tracks = [track for track in self._tracks if track.name != earlier]
+        for track in self._tracks:
+            if track.name == name:
+                track.name = earlier
 
     def hurry(self, name: str) -> None:
         """Take the next few views of a track soon, because it is being enrolled."""
@@ -107,13 +125,16 @@ class Tracker:
             return Observation(self._report(stamp))
 
         followed = self._found_again(stamp, pixels)
+        # Someone who has turned away is taken up again only by a face that says who it is.
+        averted = [followed.pop(t) for t, face in list(followed.items()) if self._averted(t, face)]
         lost = [one for one in self._tracks if one.seen == self._stamp and one not in followed]
         for track in lost:
             beside = (one for one in followed if one.face.distance(track.face) < _BESIDE)
             track.behind = next(beside, None)
         missing = bool(lost or self._screens(stamp))
-        fresh = self._schedule.new_faces(stamp, pixels, list(followed.values()), missing=missing)
-        self._stamp = stamp
+        known = [*followed.values(), *averted]
+        fresh = self._schedule.new_faces(stamp, pixels, known, missing=missing)
+        self._before, self._stamp = self._stamp, stamp
         followed, fresh = self._nearest(followed, fresh)
         self._sampler.saw(pixels, face=bool(followed or fresh))
 
@@ -127,7 +148,10 @@ class Tracker:
                 track.follow(stamp, pixels, face)
         candidates += [_Candidate(one, view_of(self.encoder, pixels, one), None) for one in fresh]
         views = self._assign(stamp, pixels, candidates)
-        self._orientation.note([track.face for track in self._tracks if track.seen == stamp])
+        in_view = [track for track in self._tracks if track.seen == stamp]
+        self._orientation.note([track.face for track in in_view])
+        self._follow_outlines(stamp, pixels, in_view)
+        self._watch_for_life(stamp, pixels, in_view)
         return Observation(self._report(stamp), views)
 
     def idle(self, now: float) -> FaceTracks | None:
@@ -146,7 +170,7 @@ class Tracker:
 
     def _forget_old(self, now: float) -> None:
         memory = self._options.face_timeout + TRACK_MEMORY / 2
-        self._tracks = [track for track in self._tracks if now - track.seen <= memory]
+        self._tracks = [track for track in self._tracks if now - track.noticed <= memory]
 
     def _found_again(self, stamp: float, pixels: Pixels) -> dict[Track, Detection]:
         found = [
@@ -159,6 +183,30 @@ class Tracker:
             if search.is_apart(face, list(followed.values())):
                 followed[track] = face
         return followed
+
+    def _averted(self, track: Track, face: Detection) -> bool:
+        return track.outlined == self._stamp and (quality.turned_away(face) or face.score < _GLANCE)
+
+    def _follow_outlines(self, stamp: float, pixels: Pixels, in_view: list[Track]) -> None:
+        """Keep those who have turned away, for as long as their head and shoulders show."""
+        longest = self._options.turned_away_timeout - self._options.face_timeout
+        for track in self._tracks:
+            unbroken = stamp - track.noticed <= _OUTLINE_GAP or track.noticed == self._before
+            if (
+                unbroken
+                and 0 < stamp - track.seen <= longest
+                and not track.liveness.left_out
+                and search.is_apart(track.face, [one.face for one in in_view], _TAKEN)
+            ):
+                track.follow_outline(stamp, pixels)
+
+    def _watch_for_life(self, stamp: float, pixels: Pixels, in_view: list[Track]) -> None:
+        self._pictures.in_view = [track.liveness.picture for track in in_view]
+        if not self._freeze.photo:
+            people = [track.face for track in self._present(stamp)]
+            for track in in_view:
+                if track.mismatched_since is None:
+                    track.liveness.see(stamp, pixels, track.face, people, track.template)
 
     def _nearest(
         self, followed: dict[Track, Detection], fresh: list[Detection]
@@ -195,13 +243,21 @@ class Tracker:
         for _, candidate, track in sorted(matches, key=lambda match: -match[0]):
             if candidate in left and track.seen != stamp:
                 left.remove(candidate)
+                if track is not candidate.in_place_of:
+                    self._pictures.in_view = [
+                        one.liveness.picture for one in self._tracks if one.seen == stamp
+                    ]
+                    track.liveness.found_again(pixels, candidate.face)
                 give(candidate, track)
         screens = [one.face for one in self._screens(stamp)]
         for candidate in left:
             # Someone who is still half hidden looks like nobody, and is no newcomer.
             emerging = not search.is_apart(candidate.face, screens, _BESIDE)
             if not self._held(stamp, pixels, candidate) and (candidate.in_place_of or not emerging):
-                self._tracks.append(Track(self._names.new(stamp), stamp, candidate.face))
+                liveness = Liveness(
+                    self._pictures, self._options.picture_after, candidate.view.sample.vector
+                )
+                self._tracks.append(Track(self._names.new(stamp), stamp, candidate.face, liveness))
                 give(candidate, self._tracks[-1])
         return views
 
@@ -220,6 +276,8 @@ class Tracker:
             return False
         if track.mismatched_since is None:
             track.mismatched_since = stamp
+        if track.outlined > track.seen:  # it may be whoever has taken their place
+            return track.outlined == self._before and stamp - track.mismatched_since < _MISMATCH_FOR
         in_profile = (
             quality.turned_away(candidate.face)
             and track.similarity(candidate.view) >= _PROFILE * self.encoder.same_track
@@ -235,8 +293,8 @@ class Tracker:
         return [
             track
             for track in self._tracks
-            if now - track.seen <= self._options.face_timeout
-            and (track.seen >= newest or (track.behind and track.behind.seen >= newest))
+            if now - track.noticed <= self._options.face_timeout
+            and (track.noticed >= newest or (track.behind and track.behind.seen >= newest))
         ]
 
     def _screens(self, now: float) -> list[Track]:
@@ -244,4 +302,5 @@ class Tracker:
         return [track.behind for track in self._present(now) if track.behind]
 
     def _report(self, stamp: float) -> FaceTracks:
-        return FaceTracks(stamp, tuple(track.report(stamp) for track in self._present(stamp)))
+        photo = self._freeze.photo
+        return FaceTracks(stamp, tuple(t.report(stamp, photo=photo) for t in self._present(stamp)))

@@ -112,6 +112,8 @@ class Inference:
         faces, voices = self._scene.faces.values(), self._scene.voices().values()
         here = np.array([*(face.present for face in faces), *(True for _ in voices)], bool)
         exclusive = np.outer(here, here)
+        still = np.array([face.still for face in faces], bool)  # one may stand by one's own poster
+        exclusive[: len(still), : len(still)] &= still[:, None] == still
         for row, speeches in enumerate(voices, len(self.faces)):
             seen = [any(face in one.in_view for one in speeches) for face in self.faces]
             exclusive[row, : len(seen)] |= np.array(seen, bool)

@@ -176,13 +176,17 @@ class MultimodalFusion:
 
     def _source_of(self, speech: Speech) -> Attribution:
         source = self._inference.attribution(speech)
+        self._stale |= self._state.note_speaker(source)
         self._attention.note(source.start, source.track, source.certainty)
         return source
 
     def _describe(self, stamp: float | None) -> list[Message]:
         """The scene, if it has changed or a `stamp` asks for it."""
-        people = self._inference.people()
-        user = self._attention.choose(people, self._inference.enrolled, self._now)
+        still = self._state.still()
+        people = [replace(one, still=one.track in still) for one in self._inference.people()]
+        # A face that may be a picture is the user only if it is in focus, or there is nobody else.
+        alive = [one for one in people if not one.still or one.has(self._attention.focus)]
+        user = self._attention.choose(alive or people, self._inference.enrolled, self._now)
         talking = not self._turn.finished and self._now - self._turn_came < _SPEECH_LAPSES
         present = tuple(
             replace(one, speaking=True) if talking and one.track == self._speaking else one
@@ -190,7 +194,8 @@ class MultimodalFusion:
         )
         if stamp is None and replace(self._scene, people=present, user=user) == self._scene:
             return []
-        self._scene = Scene(self._now if stamp is None else stamp, present, user, self._frame_id)
+        stamp = self._now if stamp is None else stamp
+        self._scene = Scene(stamp, present, user, self._frame_id, self._state.visitor_memory)
         return [topics.SCENE(self._scene)]
 
     def _end_voices(self, now: float) -> list[Message]:

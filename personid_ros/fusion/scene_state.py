@@ -10,10 +10,19 @@ from personid_ros.errors import InputError
 from personid_ros.fusion.av_offset import Curve
 from personid_ros.fusion.speaker_change import part_of
 from personid_ros.scoring.open_set import evidence
-from personid_ros.values import TRACK_MEMORY, Attribution, FaceTrack, FaceTracks, NBest, Turn
+from personid_ros.values import (
+    SURELY_SPOKE,
+    TRACK_MEMORY,
+    Attribution,
+    FaceTrack,
+    FaceTracks,
+    NBest,
+    Turn,
+)
 
 _FACES_STALE = 2.5  # face_id reports twice a second, with stamps that may be a second old
 _LONGEST_UTTERANCE = 12.0  # a television never pauses
+_SPEECH_VOUCHES = 30.0  # seconds; not for ever, since a poster may be taken for its subject's voice
 _MOST_UTTERANCES = 16
 _MOUTH_SAMPLES = 512  # the longest utterance, at a camera's full rate
 
@@ -26,7 +35,18 @@ class Face:
     arrived: float
     listed: float
     present: bool = True
+    spoke: float = -math.inf  # when it last surely did
     mouth: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=_MOUTH_SAMPLES))
+
+    @property
+    def talks(self) -> bool:
+        """Whether it has spoken lately."""
+        return self.listed - self.spoke < _SPEECH_VOUCHES
+
+    @property
+    def still(self) -> bool:
+        """Whether it has neither moved nor spoken, and so may be a picture."""
+        return self.report.still and not self.talks
 
     def share_of(self, start: float, end: float) -> float:
         """The share of that time for which it was in view."""
@@ -70,6 +90,7 @@ class SceneState:
         self.under_way: Speech | None = None
         self.seen_until = self.heard_until = -math.inf
         self.sentence_ends: deque[float] = deque(maxlen=_MOST_UTTERANCES)
+        self.visitor_memory = 0.0
         self._ids = TrackNames("u")
 
     def take_list(self, nbest: NBest) -> bool:
@@ -80,17 +101,22 @@ class SceneState:
         return nbest != before
 
     def see(self, tracks: FaceTracks) -> bool:
-        """Take the latest face tracks, and say whether anyone came or went."""
+        """Take the latest face tracks, but for pictures. Say whether anyone came, went or moved."""
         _check("a face track", *(one.mouth + one.box.width for one in tracks.faces))
-        before, self.seen_until = self.present(), tracks.stamp
+        before, self.seen_until = (self.present(), self.still()), tracks.stamp
+        self.visitor_memory = tracks.visitor_memory
         for face in self.faces.values():
             face.present = False
         for report in tracks.faces:
+            if report.picture and not (
+                report.track in self.faces and self.faces[report.track].talks
+            ):
+                continue
             face = self.faces.setdefault(report.track, Face(report, tracks.stamp, tracks.stamp))
             face.report, face.listed, face.present = report, tracks.stamp, True
             if report.visible:
                 face.mouth.append((tracks.stamp, report.mouth))
-        return before != self.present()
+        return before != (self.present(), self.still())
 
     def hear(self, turn: Turn) -> bool:
         """Take a piece of a turn, and say whether it is news: the latest is repeated."""
@@ -137,6 +163,18 @@ class SceneState:
     def present(self) -> list[str]:
         """The faces that are in view, or hidden for a moment."""
         return [track for track, face in self.faces.items() if face.present]
+
+    def still(self) -> list[str]:
+        """The faces that may be pictures."""
+        return [track for track, face in self.faces.items() if face.still]
+
+    def note_speaker(self, source: Attribution) -> bool:
+        """Take the source of an utterance, and say whether that shows a still face to be alive."""
+        face = self.faces.get(source.track)
+        if not face or source.certainty < SURELY_SPOKE:
+            return False
+        was_still, face.spoke = face.still, max(face.spoke, source.stamp)
+        return was_still != face.still
 
     def voices(self) -> dict[str, list[Speech]]:
         """Each voice track's utterances, in the order of their first."""

@@ -47,8 +47,9 @@ class Enrollees:
                     f"whoever gave that name has left; give a track, one of: {_tracks(present)}"
                 )
         else:
-            # A voice off camera may be a television.
-            seen = [one for one in present if one.presence.face_track] or list(present)
+            # A still face may be a poster, and a voice off camera a television.
+            alive = [one for one in present if not one.presence.still] or list(present)
+            seen = [one for one in alive if one.presence.face_track] or alive
             named = [one for one in seen if one.person_id and _agree(one, enrollment)]
             found = named or [one for one in seen if not one.person_id] or seen
         if len(found) > 1:

@@ -70,7 +70,7 @@ class SampleCollector:
         if modality not in self.modalities:
             return ""
         if modality == "face":
-            return presence.face_track
+            return "" if presence.still else presence.face_track
         return presence.voice_track if self._spans(SURELY_THEIRS) else ""
 
     def ask(self, now: float) -> list[Message]:
@@ -147,7 +147,7 @@ class SampleCollector:
 
     def _face_advice(self) -> str:
         if not self.track("face"):
-            return "come_into_view"
+            return "turn_a_little" if self.belief.presence.still else "come_into_view"
         if "face" not in self._latest or len(self.usable(["face"])) >= _ENOUGH_FACES:
             return ""
         return self._samples("face").advice or "turn_a_little"
