@@ -22,7 +22,7 @@ def read_lips(
 ) -> None:
     """Fill in what the frames so far show of `speech`."""
     turn, lag = speech.turn, offset.seconds
-    noise = scene.list_of(turn.track or next(iter(turn.same_speaker), "")).quality.get("Noise", 0.0)
+    noise = scene.list_of(speech.voice).quality.get("Noise", 0.0)
 
     def evidence(track: str, part: Turn) -> Curve:
         seen = scene.list_of(track)

@@ -67,6 +67,11 @@ class Speech:
     change: int = 0  # the step of its loudness at which another would take over
     published: Attribution | None = None
 
+    @property
+    def voice(self) -> str:
+        """Its voice track or, if it is too short to have one, that of whoever spoke last."""
+        return self.turn.track or next(iter(self.turn.same_speaker), "")
+
     def append(self, piece: Turn) -> None:
         """Go on with `piece`."""
         finished = piece.finished or piece.stamp - self.turn.start > _LONGEST_UTTERANCE

@@ -58,7 +58,7 @@ class Sources:
             by_offset @ self._offset.given(self._total - own), [1.0] * (len(tracks) + 1)
         )
         anyone = lips * np.concatenate([prior, [0.0] * len(tracks), [1.0]]) / (prior.sum() + 1)
-        voice = speech.turn.track or next(iter(speech.turn.same_speaker), "")
+        voice = speech.voice
         if voice not in tracks:
             return np.asarray(anyone / anyone.sum())
         belongs = self._belongs(speech)

@@ -42,7 +42,7 @@ _NOT_LEARNED = {
 _log = logging.getLogger(__name__)
 
 
-class _Lesson(NamedTuple):
+class _Collection(NamedTuple):
     """An enrolment or a confirmation that waits for samples."""
 
     collector: SampleCollector
@@ -60,8 +60,8 @@ class Learner:
         self._enrollees, self._givers = Enrollees(), set[str]()
         self._choosing: tuple[Enrollment, float] | None = None
         self._visits: dict[str, Visit] = {}
-        self._enrolling: tuple[Enrollment, _Lesson] | None = None
-        self._confirming: tuple[str, _Lesson] | None = None
+        self._enrolling: tuple[Enrollment, _Collection] | None = None
+        self._confirming: tuple[str, _Collection] | None = None
         self._now = 0.0
         self._revision, self._revised_at = 0, -math.inf
 
@@ -122,7 +122,7 @@ class Learner:
                 self._visit(user).reject(person_id)
             else:
                 wanted = self._store.consent(person_id) - self._visit(user).learned
-                self._confirming = person_id, self._lesson(user, wanted)
+                self._confirming = person_id, self._collect(user, wanted)
                 return self._confirming[1].collector.ask(self._now)
         except PersonIdError as error:
             _log.warning("nothing was learned from the dialogue: %s", error)
@@ -143,8 +143,8 @@ class Learner:
         self._now = now
         self._choose()
         self._step()
-        lessons = [pending[1] for pending in (self._enrolling, self._confirming) if pending]
-        return [request for lesson in lessons for request in lesson.collector.ask(now)]
+        collections = [pending[1] for pending in (self._enrolling, self._confirming) if pending]
+        return [request for collection in collections for request in collection.collector.ask(now)]
 
     def _choose(self) -> None:
         if not self._choosing:
@@ -158,7 +158,7 @@ class Learner:
             person = self._enrollees.choose(enrollment, present, self._now)
             if not (person.presence.face_track or person.presence.voice_track):
                 raise InputError(NOBODY)
-            self._enrolling = enrollment, self._lesson(person, enrollment.consent)
+            self._enrolling = enrollment, self._collect(person, enrollment.consent)
             self._givers = self._enrollees.givers(enrollment, self._now)
         except PersonIdError as error:
             # The name may be on its way from the dialogue.
@@ -175,8 +175,10 @@ class Learner:
         person = self._enrollees.choose(enrollment, self._present.values(), self._now)
         return self._visit(person).enroll_name(enrollment, person)
 
-    def _lesson(self, person: UserId, modalities: Collection[Modality]) -> _Lesson:
-        return _Lesson(SampleCollector(person, modalities, self._utterances.values()), self._now)
+    def _collect(self, person: UserId, modalities: Collection[Modality]) -> _Collection:
+        return _Collection(
+            SampleCollector(person, modalities, self._utterances.values()), self._now
+        )
 
     def _visit(self, belief: UserId) -> Visit:
         return self._visits.setdefault(belief.presence.track, Visit(self._store))
@@ -193,27 +195,27 @@ class Learner:
 
     def _step(self) -> None:
         if self._enrolling:
-            enrollment, lesson = self._enrolling
+            enrollment, collection = self._enrolling
             try:
-                enrollment.person = self._try_enrolling(enrollment, lesson)
+                enrollment.person = self._try_enrolling(enrollment, collection)
             except PersonIdError as error:
                 enrollment.error = str(error)
             if enrollment.done:
                 self._enrolling, enrollment.advice = None, ()
         if self._confirming:
-            person_id, lesson = self._confirming
+            person_id, collection = self._confirming
             try:
-                self._visit(lesson.collector.belief).learn(person_id, lesson.collector)
+                self._visit(collection.collector.belief).learn(person_id, collection.collector)
             except PersonIdError as error:
                 _log.warning("nothing was learned about %s: %s", person_id, error)
                 self._confirming = None
-            if self._now - lesson.start > _CONFIRMATION_LASTS:
+            if self._now - collection.start > _CONFIRMATION_LASTS:
                 self._confirming = None
 
-    def _try_enrolling(self, enrollment: Enrollment, lesson: _Lesson) -> Person | None:
-        collector, waited = lesson.collector, self._now - lesson.start
+    def _try_enrolling(self, enrollment: Enrollment, collection: _Collection) -> Person | None:
+        collector, waited = collection.collector, self._now - collection.start
         belief, visit = collector.belief, self._visit(collector.belief)
-        givers = self._enrollees.givers(enrollment, lesson.start)
+        givers = self._enrollees.givers(enrollment, collection.start)
         if (
             not enrollment.track
             and givers != self._givers

@@ -1,4 +1,4 @@
-"""Clatter can pass for speech, but only faintly and briefly. So faint activity must add up."""
+"""Holds speech back until the VAD is sure of it: clatter triggers it weakly and briefly."""
 
 from personid_ros.voice.speech import Speech
 

@@ -45,7 +45,7 @@ class Segmenter:
         self.encoder = encoder
         self._speech_filter = non_speech_filter_for(encoder)
         self._finder = TurnFinder(
-            gap=gap, vet=self._speech_filter.is_speech if self._speech_filter else None
+            gap=gap, is_speech=self._speech_filter.is_speech if self._speech_filter else None
         )
 
     def hear(self, sound: Sound) -> list[Segment]:
@@ -69,7 +69,9 @@ class Segmenter:
         if speech.seconds < SHORTEST or speech.provisional:
             return Segment(turn)
         vector = self.encoder.encode(speech.samples)
-        if self._speech_filter and not self._speech_filter.is_voice(vector, faint=speech.faint):
+        if self._speech_filter and not self._speech_filter.is_voice(
+            vector, marginal=speech.marginal
+        ):
             return self._segment(speech.withdrawn())
         sample = Sample("voice", speech.samples, self.encoder.key, vector)
         return Segment(turn, sample, _quality(spectra))

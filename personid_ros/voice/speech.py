@@ -16,14 +16,14 @@ BIN = SAMPLE_RATE / CHUNK
 class Speech:
     """A `provisional` one is the speech so far of a piece that is still being spoken.
 
-    The detector is not sure that a `faint` one is speech.
+    The detector is not sure that a `marginal` one is speech.
     """
 
     start: float
     end: float
     finished: bool
     samples: Floats
-    faint: bool
+    marginal: bool
     provisional: bool = False
 
     @property

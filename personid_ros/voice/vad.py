@@ -1,4 +1,4 @@
-"""How likely each chunk of audio is to be speech."""
+"""Voice activity detection (VAD): how likely each chunk of audio is to be speech."""
 
 from collections import deque
 
