@@ -7,7 +7,18 @@ from pathlib import Path
 
 from personid_ros.core.threads import limit_thread_pools
 
-_ALL = ("video", "voice", "commands", "belief", "store", "web", "live", "receptions", "position")
+_ALL = (
+    "video",
+    "voice",
+    "commands",
+    "belief",
+    "store",
+    "web",
+    "live",
+    "receptions",
+    "position",
+    "direction",
+)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -7,20 +7,21 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from personid_ros import topics
 from personid_ros.errors import InputError
 from personid_ros.graph.configuration import load_options
 from personid_ros.graph.pipeline import Pipeline
 from personid_ros.graph.timeline import Timeline
-from personid_ros.graph.wiring import LEARNER_INPUTS
+from personid_ros.graph.wiring import LEARNER_INPUTS, VOICE_ID
 from personid_ros.media.audio import MonoStream
 from personid_ros.media.camera_info import check_camera_info
 from personid_ros.media.limits import MAX_FRAME_PIXELS, check_size
+from personid_ros.media.options import AudioOptions
 from personid_ros.people.enrollment import enroll_files
 from personid_ros.people.extraction import InMemory
 from personid_ros.people.learning import Learner
@@ -67,12 +68,18 @@ class Recognizer:
         backend: str | None = None,
         params_file: PathName | None = None,
         camera: CameraInfo | None = None,
+        microphone_positions: ArrayLike | None = None,
     ) -> None:
         """Use the store at this path, or the command line's. It need not exist yet.
 
-        `camera` is the calibration of the frames.
+        `camera` is the calibration of the frames. `microphone_positions` has the x, y and z of
+        each channel's microphone, as the parameter does.
         """
-        overrides = dict.fromkeys(("face_backend", "voice_backend"), backend or None)
+        overrides: dict[str, object] = dict.fromkeys(
+            ("face_backend", "voice_backend"), backend or None
+        )
+        if microphone_positions is not None:
+            overrides["microphone_positions"] = np.asarray(microphone_positions, object).tolist()
         options = load_options(Path(params_file) if params_file else None, overrides)
         self.store = Store(store)
         self.user = UserId(0.0)
@@ -81,7 +88,8 @@ class Recognizer:
         self._pipeline, self._learner = Pipeline(options), Learner(self.store)
         self._revision: int | None = None
         self._now = -math.inf
-        self._mono, self._audio = MonoStream(), Timeline()
+        self._mono, self._audio = MonoStream(keep_channels=True), Timeline()
+        self._audio_options = cast("AudioOptions", options[VOICE_ID.name])
         if camera:
             check_camera_info(camera)
             self._pipeline.send(topics.CAMERA_INFO(camera))
@@ -140,7 +148,9 @@ class Recognizer:
         given, mono = self._time(stamp), _mono(self._mono, samples, rate)
         seconds = len(samples) / rate
         start = given - seconds if stamp is None else given
-        sound = self._audio.place_sound(mono, start, start + seconds)
+        sound = self._audio.place_sound(mono, start, start + seconds, self._mono.take_channels())
+        if mono.size:
+            self._audio_options.check_channels(sound.channel_count)
         return self._send(topics.AUDIO(sound), start + seconds)
 
     def tell(

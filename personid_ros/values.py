@@ -36,6 +36,7 @@ CAMERA_FRAME = "camera_optical_frame"
 NO_ANSWER = "?"
 # The directions in which sound is looked for: radians from the camera's axis towards its right.
 AZIMUTHS = np.linspace(0, 2 * np.pi, 72, endpoint=False)
+TALKING_DISTANCE = 1.5  # metres, at which someone is taken to be who has only been heard
 _SEAM = 0.1  # seconds by which the stamps of two adjoining pieces of audio may disagree
 
 
@@ -94,6 +95,16 @@ class Sound:
     stamp: float
     samples: Floats
     channels: Floats | None = None
+
+    @property
+    def channel_count(self) -> int:
+        """How many channels it came with."""
+        return 1 if self.channels is None else int(self.channels.shape[1])
+
+    @property
+    def all_channels(self) -> Floats:
+        """A column for each channel, even if there is only one."""
+        return self.samples[:, None] if self.channels is None else self.channels
 
 
 @dataclass(frozen=True)

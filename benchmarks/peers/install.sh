@@ -1,6 +1,7 @@
 #!/bin/sh
 # Installs the peers beside the project's environment. One that cannot be had is left out.
 cd "$(dirname "$0")/../../.venv" || exit 1
+bin/uv pip install --quiet --python bin/python pyroomacoustics==0.10.1 # simulates rooms
 if [ ! -d peers/opencv ]; then
     bin/uv venv --quiet --python bin/python peers/opencv &&
         bin/uv pip install --quiet --python peers/opencv opencv-python-headless==5.1.0.95

@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from personid_ros.fusion.av_offset import AvOffset
+from personid_ros.fusion.direction import Directions
 from personid_ros.fusion.posterior import Factors, Table, infer
 from personid_ros.fusion.scene_state import SceneState, Speech
 from personid_ros.fusion.sources import Sources
 from personid_ros.scoring.open_set import Population
-from personid_ros.values import MODALITIES, Attribution, Hypothesis, Presence
+from personid_ros.values import MODALITIES, Attribution, Hypothesis, Point, Presence
 
 _STRONGEST = 40.0  # an LLR beyond this changes nothing, and a crowd of them would underflow
 _DIGITS = 2  # so that news of one person does not republish everyone else
@@ -20,9 +21,11 @@ _PLACES = 3  # the same for a probability
 class Inference:
     """Who each track is, and where each voice and utterance came from."""
 
-    def __init__(self, scene: SceneState, population: Population, offset: AvOffset) -> None:
+    def __init__(
+        self, scene: SceneState, population: Population, offset: AvOffset, directions: Directions
+    ) -> None:
         """Infer from all that `scene` holds."""
-        self._scene, self.population = scene, population
+        self._scene, self.population, self._directions = scene, population, directions
         self.faces, self.voices = list(scene.faces), list(scene.voices())
         self._tracks = self.faces + self.voices
         self._candidates = population.candidates(map(scene.list_of, self._tracks))
@@ -33,7 +36,7 @@ class Inference:
             for track in tracks
         ]
         self._own = np.reshape(rows, (-1, len(self._prior))).clip(-_STRONGEST, _STRONGEST)
-        self.sources, split = Sources(scene, offset), len(self.faces)
+        self.sources, split = Sources(scene, offset, directions), len(self.faces)
         faces, voices, links = self._own[:split], self._own[split:], self.sources.links()
         self._joint = infer(
             Factors(self._prior, faces, self._exclusive(), voices, self.sources.odds, links)
@@ -72,7 +75,9 @@ class Inference:
                 )
             )
         return people + [
-            Presence(track, voice_track=track, voice_certainty=certainty)
+            Presence(
+                track, voice_track=track, voice_certainty=certainty, position=self._heard_at(track)
+            )
             for track, (certainty, voice) in self._voice_of.items()
             if track == voice and track in self._scene.lists
         ]
@@ -106,6 +111,17 @@ class Inference:
                 listed.setdefault(one.person_id, moved)
         rest = _rounded("", nbest.face_rest + seen[-2], nbest.voice_rest + heard)
         return [_rounded(person, *values) for person, values in listed.items()], rest
+
+    def _heard_at(self, track: str) -> Point:
+        """Where someone off camera last clearly spoke from."""
+        places = (
+            self._directions.position(speech)
+            for speech in reversed(self._scene.speeches)
+            if speech.turn.directions
+            and speech.turn.track in self.voices
+            and self.owner(speech.turn.track)[0] == track
+        )
+        return next((place for place in places if place.known), Point())
 
     def _exclusive(self) -> NDArray[np.bool_]:
         """A face that has left may be back, or off camera, but was not while it was in view."""

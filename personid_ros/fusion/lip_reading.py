@@ -1,8 +1,11 @@
 """Reads every face's lips during each utterance, as the frames come in."""
 
+from typing import Any
+
 import numpy as np
 
 from personid_ros.fusion.av_offset import OFFSETS, AvOffset, Curve
+from personid_ros.fusion.direction import Directions
 from personid_ros.fusion.lips import against_any_listener, lip_evidence, lip_features
 from personid_ros.fusion.scene_state import SceneState, Speech
 from personid_ros.fusion.sources import IN_VIEW
@@ -18,7 +21,11 @@ def needs_reading(speech: Speech, scene: SceneState) -> bool:
 
 
 def read_lips(
-    speech: Speech, scene: SceneState, offset: AvOffset, calibration: Calibration
+    speech: Speech,
+    scene: SceneState,
+    offset: AvOffset,
+    calibration: Calibration,
+    directions: Directions,
 ) -> None:
     """Fill in what the frames so far show of `speech`."""
     turn, lag = speech.turn, offset.seconds
@@ -29,6 +36,9 @@ def read_lips(
         features = lip_features(part, mouths[track], {**seen.quality, "Noise": noise})
         return lip_evidence(features, calibration[seen.backend])
 
+    def ratio(curves: Curve) -> Any:
+        return np.exp(against_any_listener(curves)) @ offset.latest
+
     shares = {
         t: face.share_of(turn.start + lag, turn.stamp + lag) for t, face in scene.faces.items()
     }
@@ -36,8 +46,9 @@ def read_lips(
     mouths = {track: np.array(scene.faces[track].mouth) for track in speech.in_view}
     speech.lips = {track: evidence(track, turn) for track in speech.in_view}
     speech.read_until, speech.unmixed = scene.seen_until, 1.0
+    directions.check(speech, {t: ratio(one) for t, one in speech.lips.items() if turn.directions})
     if speech.id and len(mouths) > 1 and len(windows := windows_of(turn)) > 1:
         curves = np.array([[evidence(track, part) for track in mouths] for part in windows])
-        ratios = np.exp(against_any_listener(curves)) @ offset.latest
+        ratios = ratio(curves) * directions.of_parts(speech, windows, list(mouths))
         speech.unmixed, count = first_change(windows, ratios, IN_VIEW, scene.sentence_ends)
         speech.change = sum(len(part.loudness) for part in windows[:count])

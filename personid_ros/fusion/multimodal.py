@@ -7,6 +7,8 @@ from functools import partial
 from personid_ros import topics
 from personid_ros.fusion.attention import Attention
 from personid_ros.fusion.av_offset import AvOffset
+from personid_ros.fusion.direction import MISMATCH, Directions, check_directions
+from personid_ros.fusion.handover import Handover
 from personid_ros.fusion.inference import Inference
 from personid_ros.fusion.lip_reading import needs_reading, read_lips
 from personid_ros.fusion.options import MultimodalOptions
@@ -50,8 +52,13 @@ class MultimodalFusion:
             self._calibration = {backend: Fit() for backend in calibration}
         self.av_offset = AvOffset(options.av_offset)
         self._population, self._robot_speaking = Population(), False
-        self._frame_id = ""
+        self._frame_id, self._directions, self._handover = "", Directions(), Handover()
         self._start()
+
+    @property
+    def fault(self) -> str:
+        """What is wrong with the direction of sound, if anything."""
+        return "" if self._directions.trusted else MISMATCH
 
     def on_gallery(self, gallery: Gallery) -> list[Message]:
         """Learn who has which templates."""
@@ -65,12 +72,15 @@ class MultimodalFusion:
 
     def on_face_tracks(self, tracks: FaceTracks) -> list[Message]:
         """Take the faces of one frame."""
+        tracks = self._handover.admitted(tracks, self._state)
         self._stale |= self._state.see(tracks)
+        self._directions.see(tracks, self._state)
         self._frame_id = tracks.frame_id
         return self._update(tracks.stamp, always=True)
 
     def on_turn(self, turn: Turn) -> list[Message]:
         """Take a piece of a turn, or the news that one is under way."""
+        check_directions(turn)
         if not self._state.hear(turn):
             return []
         self._stale |= self._state.under_way is None
@@ -84,7 +94,7 @@ class MultimodalFusion:
 
     def on_dialogue(self, event: DialogueEvent) -> list[Message]:
         """Pin the user on `focus`, and note where speech was reported to end."""
-        kind, track = event.kind.strip().lower(), event.track.strip()
+        kind, track = event.kind.strip().lower(), self._handover.inner(event.track.strip())
         if kind not in ("focus", "end"):
             self._state.end_sentence(event.stamp)
         elif kind == "focus" and (not track or any(one.has(track) for one in self._scene.people)):
@@ -95,7 +105,7 @@ class MultimodalFusion:
         """Let people leave, and say who is present even if no sensor does."""
         if self._robot_speaking:
             self._robot_spoke = now
-        ended = self._end_voices(now)
+        ended = self._handover.publish(self._end_voices(now), self._inference, now)
         self._stale |= self._state.expire(now)
         if not self._turn.finished and now - self._turn_came > _TURN_LAPSES:
             ended += self.on_turn(Turn(self._turn.stamp, self._turn.stamp))
@@ -105,16 +115,21 @@ class MultimodalFusion:
         """Drop tracks, or everything but the audio-visual offset, which is the robot's."""
         self._drop(list(reset.tracks) or self._inference.voices)
         if not reset.tracks:
+            self._handover = self._handover if reset.keep_faces else Handover()
             self._start()
         return []
 
     def _start(self) -> None:
         self._state, self._attention = SceneState(), Attention()
-        self._inference = Inference(self._state, self._population, self.av_offset)
+        self._directions.reset()
+        self._inference = self._infer()
         self._stale, self._scene, self._turn = False, Scene(-math.inf), Turn(0.0, 0.0)
         self._now = self._robot_spoke = self._turn_came = -math.inf
         self._speaking = ""
         self._lists: dict[str, PersonList] = {}
+
+    def _infer(self) -> Inference:
+        return Inference(self._state, self._population, self.av_offset, self._directions)
 
     def _update(self, stamp: float, *, always: bool = False) -> list[Message]:
         now = self._now = max(self._now, stamp)
@@ -124,21 +139,22 @@ class MultimodalFusion:
         if not waiting or now - self._turn_came > _LIST_WAIT:
             offset, ended = self.av_offset, self._read_lips(now)
             if self._stale:
-                self._inference, self._stale = Inference(state, self._population, offset), False
+                self._inference, self._stale = self._infer(), False
                 lists, sources = self._fuse(now), self._attribute(now)
             if state.under_way:
-                read_lips(state.under_way, state, offset, self._calibration)
+                read_lips(state.under_way, state, offset, self._calibration, self._directions)
                 self._speaking, state.under_way = self._source_of(state.under_way).track, None
         lists += filter(None, (one.repeat(now) for one in self._lists.values()))
         scene = self._describe(stamp if always else None)
         ended += self._end_voices(now) if sources else []
-        return [*map(topics.MULTIMODAL, lists), *scene, *map(topics.SOURCES, sources), *ended]
+        news = [*map(topics.MULTIMODAL, lists), *scene, *map(topics.SOURCES, sources), *ended]
+        return self._handover.publish(news, self._inference, now)
 
     def _read_lips(self, now: float) -> list[Message]:
         """Split an utterance with two speakers, and end the voice track that has mixed them."""
         state, mixed = self._state, list[str]()
         while speech := next((one for one in state.speeches if needs_reading(one, state)), None):
-            read_lips(speech, state, self.av_offset, self._calibration)
+            read_lips(speech, state, self.av_offset, self._calibration, self._directions)
             self._stale = True
             if speech.unmixed < 0.5:
                 mixed += filter(None, [speech.turn.track])

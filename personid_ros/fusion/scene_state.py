@@ -80,7 +80,8 @@ class Speech:
             self.turn = replace(self.turn, track=piece.track, same_speaker=piece.same_speaker)
         if piece.loudness:
             loudness = self.turn.loudness + piece.loudness
-            self.turn = replace(self.turn, stamp=piece.stamp, loudness=loudness)
+            heard = self.turn.directions + piece.directions
+            self.turn = replace(self.turn, stamp=piece.stamp, loudness=loudness, directions=heard)
             self.read_until = None
 
 

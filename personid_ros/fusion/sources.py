@@ -1,4 +1,4 @@
-"""What lips, presence and turn-taking say about the source of each voice and each utterance."""
+"""What lips, direction, presence and turn-taking say about the source of speech."""
 
 import math
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from personid_ros.fusion.av_offset import OFFSETS, AvOffset, Curve
+from personid_ros.fusion.direction import Directions
 from personid_ros.fusion.lips import against_any_listener
 from personid_ros.fusion.posterior import Table
 from personid_ros.fusion.scene_state import SceneState, Speech
@@ -19,14 +20,17 @@ IN_VIEW, _CAME_LATER = 4.0, 0.4
 class Sources:
     """The factors of one moment, with the audio-visual offset summed out."""
 
-    def __init__(self, scene: SceneState, offset: AvOffset) -> None:
+    def __init__(self, scene: SceneState, offset: AvOffset, directions: Directions) -> None:
         """Weigh the utterances of `scene`, and bring `offset` up to date with them."""
         self._scene, self._offset, self._voices = scene, offset, scene.voices()
+        self._directions, self._faces = directions, list(scene.faces)
         shape = len(self._voices), len(scene.faces)
         odds = np.zeros((*shape, len(OFFSETS)))
         for index, speeches in enumerate(self._voices.values()):
-            lips = sum(self._belongs(one) * one.unmixed * self._lips(one) for one in speeches)
-            odds[index] = self._prior(speeches[0])[:, None] * np.exp(_clipped(np.asarray(lips)))
+            own = [self._belongs(one) * one.unmixed for one in speeches]
+            lips = sum(share * self._lips(one) for share, one in zip(own, speeches, strict=True))
+            others = self._prior(speeches[0]) * directions.of_voice(speeches, own, self._faces)
+            odds[index] = others[:, None] * np.exp(_clipped(np.asarray(lips)))
         by_voice = np.log1p(odds.sum(axis=1))
         self.offset_evidence: dict[str, Curve] = dict(zip(self._voices, by_voice, strict=True))
         self._total = by_voice.sum(axis=0)
@@ -52,7 +56,8 @@ class Sources:
         An utterance has the source of its voice, unless the diarisation has erred.
         """
         tracks, prior = list(self._voices), self._prior(speech)
-        by_offset = np.exp(_clipped(self._lips(speech)))
+        heard = self._directions.of_utterance(speech, self._faces)
+        by_offset = np.exp(_clipped(self._lips(speech))) * heard[:, None]
         own = np.log1p(prior @ by_offset) if speech.turn.track else 0.0
         lips = np.append(
             by_offset @ self._offset.given(self._total - own), [1.0] * (len(tracks) + 1)

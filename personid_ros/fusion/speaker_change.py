@@ -26,9 +26,8 @@ def part_of(turn: Turn, first: int, last: int) -> Turn:
     """The part between two steps of its loudness, which is no longer any voice track's."""
     step = (turn.stamp - turn.start) / len(turn.loudness)
     finished = turn.finished or last < len(turn.loudness)
-    return Turn(
-        turn.start + last * step, turn.start + first * step, "", finished, turn.loudness[first:last]
-    )
+    start, end = turn.start + first * step, turn.start + last * step
+    return Turn(end, start, "", finished, turn.loudness[first:last], directions=turn.directions)
 
 
 def first_change(

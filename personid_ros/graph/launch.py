@@ -44,7 +44,7 @@ _GROUPS = {
     "perception": PERCEPTION,
     "reasoning": tuple(name for name in NODES if name not in PERCEPTION),
 }
-_SENSORS = (topics.IMAGE, topics.CAMERA_INFO, topics.DEPTH, topics.AUDIO)
+_SENSORS = (topics.IMAGE, topics.CAMERA_INFO, topics.DEPTH, topics.AUDIO, topics.DIRECTION)
 _REMAPPED = (*(topic.name for topic in _SENSORS), TRANSCRIPT.name)
 _ROS_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*/?|/?", re.ASCII)
 
@@ -69,6 +69,12 @@ class LaunchArguments(Options):
     audio_topic: str = parameter("", "Take audio from this topic, and open no microphone.")
     audio_format: str = _like(VoiceOptions, "audio_format")
     audio_channel: int = _like(VoiceOptions, "audio_channel")
+    microphone_positions: Numbers = _like(VoiceOptions, "microphone_positions")  # noqa: RUF009
+    direction_topic: str = parameter(
+        "",
+        "Take the direction of sound from this `std_msgs/Int32`, `geometry_msgs/PoseStamped` or "
+        "`naoqi_bridge_msgs/SoundLocated` topic.",
+    )
     transcript_topic: str = parameter(
         "", "Take sentences from this `std_msgs/String` or `hri_msgs/LiveSpeech` topic."
     )

@@ -48,7 +48,9 @@ class Timeline:
         self._latest = max(self._latest, now if placed is None else placed)
         return self._latest
 
-    def place_sound(self, samples: Floats, stamp: float, now: float) -> Sound:
+    def place_sound(
+        self, samples: Floats, stamp: float, now: float, channels: Floats | None = None
+    ) -> Sound:
         """Stamp a chunk of audio, which follows the last one exactly unless there was a gap.
 
         Pass empty chunks too: a decoder that holds samples back gives them out later. Audio that
@@ -62,7 +64,7 @@ class Timeline:
             self._in_step_at = now
         if placed > self._latest + jitter or now > self._in_step_at + 2 * _CATCH_UP_WAIT:
             self._latest, self._in_step_at = placed, now
-        sound = Sound(self._latest, samples)
+        sound = Sound(self._latest, samples, channels)
         self._latest += duration
         return sound
 

@@ -58,7 +58,12 @@ VOICE_ID = StageSpec(
     "Detects speech (VAD), groups it by speaker (diarisation), and ranks the enrolled people.",
     "personid_ros.voice.stage:build",
     VoiceOptions,
-    {topics.AUDIO: "on_sound", topics.ROBOT_SPEAKING: "on_robot_speech", **_SAMPLES},
+    {
+        topics.AUDIO: "on_sound",
+        topics.DIRECTION: "on_bearing",
+        topics.ROBOT_SPEAKING: "on_robot_speech",
+        **_SAMPLES,
+    },
     (topics.VOICE_SINGLE, topics.VOICE_TURN, topics.VOICE_TRACKS, topics.SAMPLES),
 )
 FACE_SEQUENCE = StageSpec(

@@ -32,9 +32,14 @@ class MonoStream:
     0.04 s is held back until the next chunk, or 0.12 s at 8 kHz.
     """
 
-    def __init__(self, channel: int = AUTOMATIC) -> None:
-        """Start with no format: each chunk brings its own. `channel` is the one to use."""
-        self._channel = channel
+    def __init__(self, channel: int = AUTOMATIC, *, keep_channels: bool = False) -> None:
+        """Start with no format: each chunk brings its own. `channel` is the one to use.
+
+        With `keep_channels`, call `take_channels` after each conversion.
+        """
+        self._channel, self._keeps = channel, keep_channels
+        self._columns = 1  # the mono samples, and any channels that are kept
+        self._kept: list[Floats] = []
         self._format = (0, 0)
         self._resampler: soxr.ResampleStream | None = None
         self._picker = ChannelPicker(SAMPLE_RATE, 1)
@@ -50,13 +55,22 @@ class MonoStream:
             self._format = (rate, channels)
             self._picker = ChannelPicker(rate, channels)
             resample = rate != SAMPLE_RATE
-            self._resampler = soxr.ResampleStream(rate, SAMPLE_RATE, 1) if resample else None
+            self._columns, self._kept = 1 + channels * (self._keeps and channels > 1), []
+            self._resampler = (
+                soxr.ResampleStream(rate, SAMPLE_RATE, self._columns) if resample else None
+            )
         rows = interleaved.reshape(-1, channels)
         if self._channel == AUTOMATIC and channels > 1:
             mono = self._picker.pick(_to_floats(rows))
         else:
             mono = _to_floats(rows[:, max(self._channel, 0)])
-        return _clip(self._resampler.resample_chunk(mono) if self._resampler else mono)
+        block = np.column_stack([mono, _to_floats(rows)]) if self._columns > 1 else mono[:, None]
+        return self._mono_of(self._resampler.resample_chunk(block) if self._resampler else block)
+
+    def take_channels(self) -> Floats | None:
+        """Return all channels of what was converted since the last call; None if it had one."""
+        kept, self._kept = self._kept, []
+        return np.concatenate(kept) if kept else None
 
     def convert_frame(self, frame: av.AudioFrame) -> Floats:
         """Convert a frame that FFmpeg decoded."""
@@ -71,7 +85,15 @@ class MonoStream:
     def flush(self) -> Floats:
         """Return what was held back, and start afresh."""
         resampler, self._resampler, self._format = self._resampler, None, (0, 0)
-        return _clip(resampler.resample_chunk(NO_SAMPLES, last=True)) if resampler else NO_SAMPLES
+        if resampler is None:
+            return NO_SAMPLES
+        nothing = np.zeros((0, self._columns), np.float32)
+        return self._mono_of(resampler.resample_chunk(nothing, last=True))
+
+    def _mono_of(self, block: Floats) -> Floats:
+        if self._columns > 1:
+            self._kept.append(block[:, 1:])
+        return block[:, 0].clip(-1, 1)
 
 
 def read_recording(path: Path | str) -> Floats:
@@ -79,20 +101,21 @@ def read_recording(path: Path | str) -> Floats:
     return np.concatenate([NO_SAMPLES, *(sound.samples for sound in read_sounds(path))])
 
 
-def read_sounds(path: Path | str) -> Iterator[Sound]:
+def read_sounds(path: Path | str, *, keep_channels: bool = False) -> Iterator[Sound]:
     """Read the same piece by piece, stamped in seconds from the start of the file."""
-    count = 0
-    for start, samples in _from_wav(path) if is_unusual_wav(path) else _from_container(path):
+    count, stream = 0, MonoStream(keep_channels=keep_channels)
+    for start, samples in (_from_wav if is_unusual_wav(path) else _from_container)(path, stream):
+        channels = stream.take_channels()
         if samples.size:
-            yield Sound(start + count / SAMPLE_RATE, samples)
+            yield Sound(start + count / SAMPLE_RATE, samples, channels)
         count += samples.size
 
 
-def _from_container(path: Path | str) -> Iterator[tuple[float, Floats]]:
+def _from_container(path: Path | str, stream: MonoStream) -> Iterator[tuple[float, Floats]]:
     """Yield each piece, with the time at which the first begins."""
     from personid_ros.media import container  # live audio needs no FFmpeg
 
-    stream, start, seconds = MonoStream(), None, 0.0
+    start, seconds = None, 0.0
     with container.opened(path) as file:
         if (track := container.audio_stream(file)) is None:
             unknown = "its audio codec is not supported"
@@ -105,8 +128,8 @@ def _from_container(path: Path | str) -> Iterator[tuple[float, Floats]]:
     yield start or 0.0, stream.flush()
 
 
-def _from_wav(path: Path | str) -> Iterator[tuple[float, Floats]]:
-    stream, (rate, rows) = MonoStream(), read_unusual_wav(path)
+def _from_wav(path: Path | str, stream: MonoStream) -> Iterator[tuple[float, Floats]]:
+    rate, rows = read_unusual_wav(path)
     for first in range(0, len(rows), _PIECE):
         yield 0.0, stream.convert(rows[first : first + _PIECE].ravel(), rate, rows.shape[1])
     yield 0.0, stream.flush()
@@ -131,7 +154,3 @@ def _to_floats(samples: NDArray[Any]) -> Floats:
     half_range = 2.0 ** (8 * samples.itemsize - 1)
     floats: Floats = samples.astype(np.float32) * np.float32(1 / half_range)
     return floats - np.float32(1) if samples.dtype.kind == "u" else floats
-
-
-def _clip(samples: Floats) -> Floats:
-    return samples.clip(-1, 1)

@@ -116,7 +116,8 @@ class AudioDecoder:
     def __init__(self, options: AudioOptions | None = None) -> None:
         """Start a stream. An `AudioInfo`, if one comes, replaces the options' `audio_format`."""
         options = options or AudioOptions()
-        self._mono = MonoStream(options.audio_channel)
+        self._mono = MonoStream(options.audio_channel, keep_channels=True)
+        self.channels: Floats | None = None
         self._bytes = ByteStream(self._mono)
         if options.audio_format:
             self._bytes.describe("raw", *parse_audio_format(options.audio_format))
@@ -129,7 +130,16 @@ class AudioDecoder:
             )
 
     def decode(self, message: Any) -> Floats:
-        """Return the samples that this message completes, which may be none."""
+        """Return the samples that this message completes, which may be none.
+
+        Those samples' `channels` are kept until the next call, if there are several.
+        """
+        try:
+            return self._decode(message)
+        finally:
+            self.channels = self._mono.take_channels()
+
+    def _decode(self, message: Any) -> Floats:
         if hasattr(message, "samples"):
             samples = np.asarray(message.samples, np.int16)
             return self._mono.convert(samples, message.sample_rate, message.channels)

@@ -61,9 +61,9 @@ class MicrophoneNode(SourceNode):
         size = round(SAMPLE_RATE * _CHUNK_SECONDS)
         timed = (
             (sound.stamp + (start + len(chunk)) / SAMPLE_RATE, chunk)
-            for sound in read_sounds(path)
+            for sound in read_sounds(path, keep_channels=True)
             for start in range(0, len(sound.samples), size)
-            for chunk in [sound.samples[start : start + size]]
+            for chunk in [sound.all_channels[start : start + size]]
         )
         for end, samples in self.paced(timed):
             yield audio_message(end - len(samples) / SAMPLE_RATE, to_int16(samples))

@@ -28,3 +28,12 @@ class VoiceOptions(LayerOptions, RuntimeOptions, AudioOptions):
         "How many seconds of a speaker's latest speech are scored together.",
         within=(1.0, 120.0),
     )
+    direction_ahead: float = parameter(
+        0.0,
+        "The degrees that `direction_topic` reports for someone straight ahead of the camera.",
+        within=(-360.0, 360.0),
+    )
+    direction_clockwise: bool = parameter(
+        default=False,
+        description="Whether the angle on `direction_topic` grows towards the camera's right.",
+    )

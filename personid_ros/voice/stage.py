@@ -7,6 +7,7 @@ import numpy as np
 
 from personid_ros import topics
 from personid_ros.core.track_names import TrackNames
+from personid_ros.scoring import azimuths
 from personid_ros.scoring.calibration import SAME_SPEAKER, Calibration, load_calibration
 from personid_ros.scoring.knn import Matcher
 from personid_ros.scoring.logit import log_odds
@@ -14,6 +15,7 @@ from personid_ros.scoring.methods import layer_for
 from personid_ros.topics import Message
 from personid_ros.values import (
     SAMPLE_RATE,
+    Bearing,
     Gallery,
     NBest,
     Reset,
@@ -24,6 +26,7 @@ from personid_ros.values import (
     Turn,
 )
 from personid_ros.voice.backends import load_voice_encoder
+from personid_ros.voice.direction import DirectionFinder
 from personid_ros.voice.options import VoiceOptions
 from personid_ros.voice.segmenter import Segment, Segmenter
 from personid_ros.voice.speaker import Speaker
@@ -55,14 +58,25 @@ class VoiceId:
             self.encoder, layer, calibration, neighbours=_NEIGHBOURS, lean=_LEAN
         )
         self._same_speaker = calibration[self.encoder.backend].evidence.get(SAME_SPEAKER, {})
-        self._names = TrackNames("v")
+        self._names, self._directions = TrackNames("v"), DirectionFinder(options)
         self._speakers: list[Speaker] = []  # the latest last
         self._robot_from = self._robot_until = -math.inf
         self._heard = self._repeated = -math.inf
 
+    @property
+    def fault(self) -> str:
+        """What is wrong with the microphones, if anything."""
+        return self._directions.fault
+
+    def on_bearing(self, bearing: Bearing) -> list[Message]:
+        """Take a driver's estimate of where sound comes from."""
+        self._directions.add_bearing(bearing)
+        return []
+
     def on_sound(self, sound: Sound) -> list[Message]:
         """Listen to the next stretch of audio, but not to the robot itself."""
         self._heard = sound.stamp + len(sound.samples) / SAMPLE_RATE
+        self._directions.hear(sound)
         if self._heard > self._robot_from and sound.stamp < self._robot_until:
             times = sound.stamp + np.arange(len(sound.samples)) / SAMPLE_RATE
             others = (times < self._robot_from) | (times >= self._robot_until)
@@ -80,6 +94,7 @@ class VoiceId:
 
     def on_segment(self, segment: Segment) -> list[Message]:
         """Add a piece of speech to its speaker's, and score it alone and with the rest."""
+        segment = replace(segment, turn=self._directions.located(segment.turn))
         if segment.sample is None:
             turn = replace(segment.turn, same_speaker=self._turn_taking(segment.turn))
             return [topics.VOICE_TRACKS(turn)]
@@ -133,6 +148,7 @@ class VoiceId:
         self._speakers = [s for s in self._speakers if reset.tracks and s.track not in reset.tracks]
         if not reset.tracks:
             self._segmenter.reset()
+            self._directions.reset()
             self._heard = self._robot_from = -math.inf
             if self._robot_until < math.inf:
                 self._robot_until = min(self._robot_until, reset.stamp + _ECHO)
@@ -151,6 +167,7 @@ class VoiceId:
         prior, odds = self._turn_taking(alone.turn), {}
         for other in self._speakers:
             heard = log_odds(self._same_speaker, alone.compared(other, self._matcher.cleaned))
+            heard += azimuths.same_speaker(alone.turn.directions, other.turn.directions)
             odds[other.track] = min(max(heard + prior.get(other.track, 0.0), -_SUREST), _SUREST)
         return odds
 

@@ -8,14 +8,18 @@ from geometry_msgs.msg import PoseStamped
 from hypothesis import given
 from hypothesis import strategies as st
 from live_graph import running
+from microphones import SQUARE, heard_from
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Int32
 from visualization_msgs.msg import Marker, MarkerArray
 
 from personid_ros import values
+from personid_ros.media.audio import to_int16
 from personid_ros.nodes.transport import poses
 from personid_ros.nodes.transport.sensor_messages import (
+    audio_message,
     camera_info_message,
     depth_message,
     image_message,
@@ -23,6 +27,7 @@ from personid_ros.nodes.transport.sensor_messages import (
 from personid_ros.values import People, Point, Presence, UserId
 
 HERE = UserId(2.0, "known", "p1", "Zoë", presence=Presence("f", position=Point(0.5, 0.0, 2.0)))
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 NOWHERE = UserId(2.0, "unsure", presence=Presence("v"))
 
 
@@ -45,8 +50,7 @@ def test_only_people_with_a_position_get_markers_and_frames():
 
 def show_with_depth(robot, visitor):
     """A face at 2 m, under a calibration by which all of the picture is to the right."""
-    latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-    info = robot.node.create_publisher(CameraInfo, "/head/camera_info", latched)
+    info = robot.node.create_publisher(CameraInfo, "/head/camera_info", LATCHED)
     info.publish(camera_info_message(values.CameraInfo(0.0, 640, 480, 500, 500, 70, 240)))
     depths = np.full((48, 64), 2000, np.uint16)
     robot.stream(
@@ -77,6 +81,30 @@ def test_the_user_has_a_pose_and_a_marker_in_the_cameras_frame(visitors):
         robot.until(lambda: drawn and "Ada" in [one.text for one in drawn[-1].markers])
         assert {one.header.frame_id for one in pose} == {"eye"}
         robot.until(lambda: robot.user.frame_id == "eye")
+
+
+def bearing(robot):
+    at = robot.user.presence.position
+    return math.degrees(math.atan2(at.x, at.z))
+
+
+@pytest.mark.live
+def test_a_voice_has_a_bearing_from_the_microphones(visitors):
+    def wrap(stamp, samples):
+        return audio_message(stamp, to_int16(heard_from(samples / 32768, -50)))
+
+    arguments = {"microphone_positions": SQUARE.ravel().tolist(), "single_process": True}
+    with running(store=visitors.store.path, **arguments) as robot:
+        robot.talk(visitors.known[0], wrap=wrap)
+        robot.until(lambda: abs(bearing(robot) + 50) < 5)
+
+
+@pytest.mark.live
+def test_a_voice_has_a_bearing_from_a_driver(visitors):
+    with running(store=visitors.store.path, direction_topic="/doa", single_process=True) as robot:
+        robot.node.create_publisher(Int32, "/doa", LATCHED).publish(Int32(data=-110))
+        robot.talk(visitors.known[0])
+        robot.until(lambda: abs(bearing(robot) - 110) < 1)
 
 
 @pytest.mark.live

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 import pytest
+from microphones import SQUARE, heard_from
 
 from personid_ros import topics
 from personid_ros.cli.main import main
@@ -13,11 +14,12 @@ from personid_ros.evaluation.simulation.corpus import read_faces
 from personid_ros.evaluation.simulation.placement import LENSES, Card, film
 from personid_ros.face.backends import load_face_encoder
 from personid_ros.face.options import FaceOptions
+from personid_ros.media.audio import read_recording
 from personid_ros.offline.bags import read_bag, write_bag
 from personid_ros.offline.bags.selection import select_spatial
 from personid_ros.offline.bags.storage import Channel
 from personid_ros.people.store import Store
-from personid_ros.values import Bearing, CameraInfo, Depth, Frame
+from personid_ros.values import Bearing, CameraInfo, Depth, Frame, Sound
 
 IMAGE, INFO = "sensor_msgs/msg/Image", "sensor_msgs/msg/CameraInfo"
 REALSENSE = {
@@ -69,6 +71,44 @@ def test_they_come_back_from_a_bag_and_the_calibration_comes_first(tmp_path):
     ahead, frame, again, depth, bearing = (one.value for _, one in read_bag(tmp_path / "bag"))
     assert (ahead.fx, frame.frame_id, again, bearing) == (5.0, "eye", info, written[3].value)
     np.testing.assert_array_equal(depth.decode(), depths)
+
+
+@pytest.fixture
+def from_the_left(shared, neural, tmp_path):
+    """The arguments that replay a bag of one sentence from 50 degrees to the left."""
+    speech = read_recording(min((shared / "data/voices/background").iterdir()))[:40_000]
+    channels = heard_from(speech, -50)
+    messages = [topics.DIRECTION(Bearing(1.0, math.radians(120)))]
+    for at in range(0, len(channels), 1600):
+        rows = channels[at : at + 1600]
+        messages.append(topics.AUDIO(Sound(1 + at / 16_000, rows[:, 0], rows)))
+    write_bag(tmp_path / "bag", messages)
+    Store(store := tmp_path / "people.db").add("Ada", "", [])
+
+    def replay(parameters, *more):
+        (file := tmp_path / "params.yaml").write_text(
+            f"voice_id:\n ros__parameters: {{{parameters}}}"
+        )
+        given = [tmp_path / "bag", "--store", store, "--params-file", file, "--json", *more]
+        return main(["replay", *map(str, given)])
+
+    return replay
+
+
+@pytest.mark.parametrize(
+    ("parameters", "azimuth"),
+    [(f"microphone_positions: {SQUARE.ravel().tolist()}", -50), ("direction_ahead: 90", -30)],
+    ids=["microphones", "driver"],
+)
+def test_replay_prints_the_bearing_of_a_voice(from_the_left, capsys, parameters, azimuth):
+    assert from_the_left(parameters, "--show", "utterances") == 0
+    x, _, z = json.loads(capsys.readouterr().out.splitlines()[-1])["position"]
+    assert math.degrees(math.atan2(x, z)) == pytest.approx(azimuth, abs=2)
+
+
+def test_replay_stops_at_microphones_that_do_not_fit(from_the_left, capsys):
+    assert from_the_left("microphone_positions: [-0.05, 0, 0, 0.05, 0, 0]") != 0
+    assert "lists 2 microphones, but the audio has 4 channels" in capsys.readouterr().err
 
 
 def test_replay_prints_the_position(shared, neural, tmp_path, capsys):

@@ -161,5 +161,4 @@ def _encode_sensor(message: Message) -> Any:
         return sensor_messages.camera_info_message(value)
     if topic is topics.DEPTH:
         return sensor_messages.depth_message(value)
-    samples = value.samples if value.channels is None else value.channels
-    return sensor_messages.audio_message(value.stamp, to_int16(samples))
+    return sensor_messages.audio_message(value.stamp, to_int16(value.all_channels))

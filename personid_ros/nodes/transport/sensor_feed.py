@@ -127,7 +127,8 @@ class SensorFeed:
                 # A bag has started again, so the tracks of its last moments do not go on.
                 self._handle(topics.RESET(Reset(now)))
             if self._topic is topics.AUDIO:
-                self._hear(self._timeline.place_sound(self._decoder.decode(message), stamp, now))
+                samples = self._decoder.decode(message)
+                self._hear(self._timeline.place_sound(samples, stamp, now, self._decoder.channels))
             else:
                 for frame in self._images.decode(message):
                     self._see(frame, now)

@@ -132,6 +132,7 @@ class Bag:
             except InputError as error:
                 skipped.note(record.channel.topic, error)
                 continue
+            self._check_channels(converted)
             read.update(message.topic for message in converted)
             yield from ((now, value) for value in converted)
         for channel, topic in self.inputs.items():
@@ -143,6 +144,12 @@ class Bag:
                 )
         if not read:
             raise InputError(f"{self._path}: none of its messages could be read")
+
+    def _check_channels(self, messages: list[Message]) -> None:
+        """Stop at once: the answers would be those of other settings than were asked for."""
+        for topic, value in messages:
+            if topic is topics.AUDIO and self._audio:
+                self._audio.check_channels(value.channel_count)
 
     def _feeding(self, topic: Topic[Any]) -> list[Channel]:
         return [channel for channel, fed in self.inputs.items() if fed is topic]
@@ -188,7 +195,8 @@ class _Converter:
         if topic is topics.IMAGE:
             values = [topic(self._placed(frame, now)) for frame in self._images.decode(message)]
         else:
-            sound = self._sounds.place_sound(self.audio.decode(message), stamp, now)
+            samples = self.audio.decode(message)
+            sound = self._sounds.place_sound(samples, stamp, now, self.audio.channels)
             values = [topic(sound)] if sound.samples.size else []
         reset = [topics.RESET(Reset(now))] if self._has_looped(topic, stamp, now) else []
         return reset + values

@@ -58,7 +58,7 @@ def _to_ros(message: Message, time: int, jpeg_quality: int | None) -> tuple[str,
     stamp = _make("builtin_interfaces/msg/Time", *divmod(time, 10**9))
     header = _make("std_msgs/msg/Header", stamp, getattr(value, "frame_id", ""))
     if topic is topics.AUDIO:
-        rows = to_int16(value.samples[:, None] if value.channels is None else value.channels)
+        rows = to_int16(value.all_channels)
         audio = _make("personid/msg/Audio", header, SAMPLE_RATE, rows.shape[1], rows.ravel())
         return AUDIO_TOPIC, audio
     if topic is topics.DIALOGUE:
