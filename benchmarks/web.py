@@ -26,7 +26,7 @@ from personid_ros.voice.backends import load_voice_encoder
 from personid_ros.voice.options import VoiceOptions
 
 HEADER = ("Page", "Server's processor, ms", "Until its HTML, ms", "Until loaded, ms")
-_REPEATS = 7
+_REPEATS = 5
 _TIMING = """() => {
     const [page] = performance.getEntriesByType("navigation");
     const pictures = performance.getEntriesByType("resource").map((one) => one.responseEnd);
@@ -37,7 +37,7 @@ _IN_VIEW_LOADED = """() => [...document.images].every(
 
 
 def rows(size: int = 10_000) -> Iterator[tuple[object, ...]]:
-    """Give the median of seven loads of each page."""
+    """Give the median of five loads of each page."""
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         store = _fill(Store(Path(scratch, "people.db")), size)
         command = [sys.executable, "-m", "personid_ros.cli", "web", "--store", store.path]
@@ -89,7 +89,7 @@ def _pages(
     person_id = store.people()[-1].person_id
 
     def change() -> None:
-        settle()
+        page.wait_for_timeout(1000)
         store.rename(person_id, f"Renamed {time.monotonic()}")
 
     began = cost()
@@ -101,4 +101,5 @@ def _pages(
     yield "People, sorted by last visit, page 100", *timed(f"{address}&sort=recent&page=100")
     yield "A search", *timed(f"{address}&q=ko")
     yield "A person", *timed(address.replace("/?", f"/people/{person_id}?"))
-    yield "People, just after a change", *timed(address, change)
+    yield "People, just after a change", *timed(address, lambda: (settle(), change()))
+    yield "The same, while the last change is being checked", *timed(address, change)

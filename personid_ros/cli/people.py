@@ -248,11 +248,12 @@ def _prune(store: Store, args: Namespace) -> None:
     Example:
       personid people prune --days 365
     """
-    after_days = args.days
-    if after_days is None:
-        options: Any = arguments.options_from(args)["people"]
-        if not (after_days := options.forget_after_days):
-            raise InputError("give --days, or a --params-file that sets forget_after_days")
+    options: Any = arguments.options_from(args)["people"]
+    if options.store and arguments.path(options.store).resolve() != store.path.resolve():
+        raise InputError(f"{args.params_file} is about {options.store}; give that as --store")
+    if args.days is None and not options.forget_after_days:
+        raise InputError("give --days, or a --params-file that sets forget_after_days")
+    after_days = options.forget_after_days if args.days is None else args.days
     if not (listed := retention.overdue(store, after_days)):
         print_error(f"nobody has been away for more than {after_days} days")
         return

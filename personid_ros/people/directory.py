@@ -64,4 +64,4 @@ def search(entries: Iterable[Entry], words: str = "", order: str = "name") -> li
 
 
 def _plain(text: str) -> str:
-    return anyascii(text).casefold()
+    return (text if text.isascii() else anyascii(text)).casefold()

@@ -1,5 +1,6 @@
 """Reads and writes the store's rows, within a transaction that the caller holds."""
 
+import json
 import sqlite3
 import zlib
 from collections.abc import Collection, Mapping, Sequence
@@ -40,13 +41,14 @@ def read_dated(
 ) -> list[tuple[Person, str | None, str | None]]:
     """Return everyone, or one person, with `last_seen` and `kept_since`."""
     dated = "last_seen, kept_since" if format_of(connection) > 1 else "NULL, NULL"
-    query = f"SELECT {_PERSON}, {dated} FROM people p"  # noqa: S608
-    found = (
-        connection.execute(f"{query} ORDER BY rowid")
-        if person_id is None
-        else [_row_of(connection, query, person_id)]
-    )
-    return [(_as_person(row[:-2]), row[-2], row[-1]) for row in found]
+    columns = f"rowid, {_PERSON}, {dated}"
+    if person_id is None:
+        # As one value: at each row, sqlite3 would wait for any busy thread to give up the GIL.
+        query = f"SELECT json_group_array(json_array({columns})) FROM people p"  # noqa: S608
+        found = sorted(json.loads(connection.execute(query).fetchone()[0]))
+    else:
+        found = [_row_of(connection, f"SELECT {columns} FROM people p", person_id)]  # noqa: S608
+    return [(_as_person(row[1:-2]), row[-2], row[-1]) for row in found]
 
 
 def advance_day(

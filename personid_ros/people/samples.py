@@ -3,6 +3,7 @@
 import io
 import os
 import wave
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,9 +13,10 @@ from numpy.typing import NDArray
 from personid_ros.errors import InputError
 from personid_ros.people import packing
 from personid_ros.people.store import Store
-from personid_ros.values import SAMPLE_RATE, Modality
+from personid_ros.values import SAMPLE_RATE, Modality, Pixels
 
 _SAMPLES = "SELECT sample_id, modality, added_at, data, checksum FROM samples WHERE person_id = ?"
+_FIRST_FACE = "AND modality = 'face' ORDER BY sample_id LIMIT 1"
 _NO_SUCH_SAMPLE = "that person has no such sample"
 _LARGEST_ID = 2**63 - 1
 
@@ -71,13 +73,23 @@ def samples_of(store: Store, person_id: str) -> list[StoredSample]:
 def sample_of(store: Store, person_id: str, sample_id: int | None = None) -> StoredSample:
     """Return one of a person's samples, by default their first face, or raise `InputError`."""
     if sample_id is None:
-        found = _read(store, "AND modality = 'face' ORDER BY sample_id LIMIT 1", person_id)
+        found = _read(store, _FIRST_FACE, person_id)
     else:
         fits = 0 < sample_id <= _LARGEST_ID
         found = _read(store, "AND sample_id = ?", person_id, sample_id) if fits else []
     if not found:
         raise InputError(_NO_SUCH_SAMPLE)
     return found[0]
+
+
+def first_faces(store: Store, person_ids: Sequence[str]) -> dict[str, Pixels]:
+    """Return the first face of each of these people who has one."""
+    with store.database.reading() as connection:
+        found = (
+            (person_id, connection.execute(f"{_SAMPLES} {_FIRST_FACE}", (person_id,)).fetchone())
+            for person_id in person_ids
+        )
+        return {owner: packing.unpack_sample("face", *row[3:]) for owner, row in found if row}
 
 
 def remove_sample(store: Store, person_id: str, sample_id: int) -> StoredSample:

@@ -23,15 +23,16 @@ class BackgroundJob(Generic[T]):
         self._thread: threading.Thread | None = None
         self._version: int | None = None
 
-    def request(self, version: int, wait: float = 0.0) -> bool:
+    def request(self, version: int, *, wait: float = 0.0, delay: float = 0.0) -> bool:
         """Bring the result up to `version`, and return whether it is there yet.
 
-        Work that this call starts gets `wait` seconds, which is enough if there is little.
+        Work that this call starts begins after `delay` seconds, and is waited for `wait` seconds.
         """
         with self._lock:
             if self._version == version or (self._thread and self._thread.is_alive()):
                 return self._version == version
-            self._thread = thread = threading.Thread(target=self._run, args=[version], daemon=True)
+            self._thread = thread = threading.Timer(delay, self._run, [version])
+            thread.daemon = True
             thread.start()
         thread.join(wait)
         return self._version == version

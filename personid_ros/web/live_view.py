@@ -1,12 +1,12 @@
 """What the running graph has lately said. It is fed values, and needs no ROS."""
 
-import io
 import time
 from typing import NamedTuple
 
 from personid_ros import topics
 from personid_ros.topics import Message
 from personid_ros.values import Frame, People, UserId, Utterance
+from personid_ros.web.pictures import jpeg
 
 TOPICS = (topics.USER, topics.PEOPLE, topics.UTTERANCES, topics.RESET)
 _STALE = 3.0  # seconds; `user` is published at least once a second
@@ -63,8 +63,4 @@ class LiveView:
         """Return the latest frame as a JPEG, or nothing if there is no recent one."""
         if not self._frame or time.monotonic() - self._seen_at >= _STALE:
             return b""
-        from PIL import Image
-
-        buffer = io.BytesIO()
-        Image.fromarray(self._frame.decode()[:, :, ::-1]).save(buffer, "JPEG", quality=85)
-        return buffer.getvalue()
+        return jpeg(self._frame.decode())

@@ -18,7 +18,7 @@ from personid_ros.errors import InputError
 KEY_VARIABLE = "PERSONID_WEB_KEY"
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; "
         "media-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
         "frame-ancestors 'none'"
     ),
@@ -67,6 +67,8 @@ def protect(app: Flask, key: str, *, local: bool) -> None:
     @app.after_request
     def add_headers(response: Response) -> Response:
         response.headers.update(_HEADERS)
+        if request.endpoint == "static" and response.status_code < 400:  # It is about nobody.
+            response.headers["Cache-Control"] = "private, max-age=600"
         return response
 
 

@@ -24,8 +24,13 @@ def serve(site: Site, host: str, port: int, announce: Callable[[str], object]) -
     key = choose_key()
     with closing(site), _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
+        app = create_app(site, key, local=is_loopback(address))
+        # So that the first page is as quick as the others.
+        site.everyone()
+        for template in app.jinja_env.list_templates():
+            app.jinja_env.get_template(template)
         server = create_server(
-            create_app(site, key, local=is_loopback(address)),
+            app,
             sockets=[listener],
             threads=_THREADS,
             max_request_body_size=LARGEST_REQUEST,

@@ -22,8 +22,9 @@ from personid_ros.web.doctor import Doctor
 from personid_ros.web.graph_link import GraphLink
 from personid_ros.web.uploads import Upload
 
-# A small store is checked within this many seconds, so its page comes complete.
-_REVIEW_WAIT = 0.05
+# A small store is checked at once, so that its page comes complete. In a large one the page
+# goes first. The times are in seconds.
+_SMALL, _REVIEW_WAIT, _REVIEW_DELAY = 200, 0.1, 0.5
 
 
 class Everyone(NamedTuple):
@@ -77,7 +78,10 @@ class Site:
 
     def flags(self, everyone: Everyone) -> Flags:
         """Return what needs a look, and start a new review if the store has changed."""
-        pending = not self._review.request(everyone.revision, _REVIEW_WAIT)
+        timing = (
+            {"wait": _REVIEW_WAIT} if len(everyone.entries) <= _SMALL else {"delay": _REVIEW_DELAY}
+        )
+        pending = not self._review.request(everyone.revision, **timing)
         by_person: dict[str, list[Concern]] = {}
         for concern in current(self._review.result, everyone.people):
             by_person.setdefault(concern.person_id, []).append(concern)

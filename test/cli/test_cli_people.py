@@ -142,6 +142,8 @@ def test_prune_lists_first(people, store, monkeypatch, tmp_path):
     (file := tmp_path / "robot.yaml").write_text(
         "people: {ros__parameters: {forget_after_days: 9}}"
     )
+    (other := tmp_path / "other.yaml").write_text("people: {ros__parameters: {store: other.db}}")
+    assert "give that as --store" in people("prune", "--days=9", "--params-file", other, "-y")[2]
     lines = people("prune", "--params-file", file, "--yes")[1]
     assert [line["status"] for line in lines] == ["overdue", "forgotten"]
     assert names(store) == ["Zoë Krüger"]

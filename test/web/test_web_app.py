@@ -101,8 +101,8 @@ def test_looking_changes_nothing_is_not_cached_and_shows_names_as_text(site, cli
         if method != "POST":
             with client.open(path, method=method, query_string={"key": KEY}) as response:
                 assert response.status_code < 400, path
-                assert response.headers["Cache-Control"] == "no-store"
-                assert not re.search(rb"<i>|(src|href|action)=\"(\w+:|//)", response.data), path
+                assert response.cache_control.no_store or path.startswith("/static")
+                assert not re.search(rb"<i>|(src|href|action)=\"(https?:|//)", response.data), path
                 shown += b"&lt;i&gt;&#34;&#39;{{7*7}}" in response.data
     assert shown >= 7
     assert site.store.path.read_bytes() == before

@@ -11,8 +11,10 @@ from flask.typing import ResponseReturnValue
 from personid_ros.errors import InputError
 from personid_ros.people import retention
 from personid_ros.people.directory import ORDERS, search
+from personid_ros.people.samples import first_faces
 from personid_ros.people.transfer import exported
 from personid_ros.values import Person
+from personid_ros.web.pictures import inline
 from personid_ros.web.site import site
 
 PAGE_SIZE = 48
@@ -33,9 +35,12 @@ def index() -> str:
         found = [entry for entry in found if entry.person.person_id in flags.by_person]
     last = max(-(-len(found) // PAGE_SIZE), 1)
     page = min(max(request.args.get("page", 1, type=int), 1), last)
+    entries = found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
+    faces = first_faces(site().store, [entry.person.person_id for entry in entries])
     return render_template(
         "people.html",
-        entries=found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE],
+        entries=entries,
+        pictures={person_id: inline(face) for person_id, face in faces.items()},
         found=len(found),
         people=everyone.people,
         flags=flags,
