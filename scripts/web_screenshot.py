@@ -71,12 +71,14 @@ def main() -> None:
     """Wait until both have spoken."""
     with robot() as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1180, "height": 700})
+        page = browser.new_page(viewport={"width": 1180, "height": 678})
         page.goto(address)
         page.get_by_role("link", name="Live").click()
         spoke = page.locator("#utterances")
-        expect(spoke).to_contain_text(re.compile(f"(?s)stranger.*{REGULAR.name}"), timeout=_TIMEOUT)
-        expect(page.get_by_text("Speaking")).to_be_visible(timeout=_TIMEOUT)
+        both = re.compile(f"stranger.*{REGULAR.name}", re.DOTALL)
+        expect(spoke).to_contain_text(both, timeout=_TIMEOUT)
+        # When a third turn has just ended, the picture and the cards agree on who spoke.
+        expect(spoke.get_by_role("listitem").nth(2)).to_be_visible(timeout=_TIMEOUT)
         page.screenshot(path=PICTURE)
 
 

@@ -55,7 +55,8 @@ class Retention:
     def on_people(self, people: People) -> None:
         """Note who is recognised."""
         self._turn_day()
-        known = {one.person_id for one in people.people if one.status == "known"}
+        moving = (one for one in people.people if not one.presence.still)  # and so no poster
+        known = {one.person_id for one in moving if one.status == "known"}
         self._unwritten |= known - self._seen
         self._seen |= known
 

@@ -28,6 +28,8 @@ def test_watching_enrolling_and_retention(neural, tmp_path, monkeypatch):
         patch.setattr(days, "today", lambda: date(2020, 1, 1))
         store.add("Long", "Gone", [])
     given = SCRIPT["film"](tmp_path) | {"microphone": "none", "single_process": True}
+    # The portraits make no sound here, and must not be left out as posters.
+    given["params_file"].write_text("/**: {ros__parameters: {loop: true, picture_after: 0}}")
     with (
         chromium() as browser,
         running(store=store.path, web=True, forget_after_days=30, **given) as robot,

@@ -11,7 +11,7 @@ from personid_ros.people.directory import entries_in, search
 from personid_ros.people.retention import Retention, overdue, prune
 from personid_ros.people.store import Store
 from personid_ros.people.transfer import export_people, import_people
-from personid_ros.values import People, UserId
+from personid_ros.values import People, Presence, UserId
 
 START = date(2030, 1, 1)
 
@@ -44,8 +44,8 @@ def last_seen(store):
     return [entry.last_seen for entry in entries_in(store)]
 
 
-def present(person_id, status="known"):
-    return People(0.0, (UserId(0.0, status, person_id),))
+def present(person_id, status="known", *, still=False):
+    return People(0.0, (UserId(0.0, status, person_id, presence=Presence("f1", still=still)),))
 
 
 def test_only_the_last_day_is_kept_and_it_is_written_once(store, on_day):
@@ -54,6 +54,7 @@ def test_only_the_last_day_is_kept_and_it_is_written_once(store, on_day):
         day = on_day(number)
         retention.on_people(present(store.zoe))
         retention.on_people(present(store.tom, "unsure"))
+        retention.on_people(present(store.tom, still=True))
         retention.tick()
         written = store.database.signature()
         retention.on_people(present(store.zoe))
