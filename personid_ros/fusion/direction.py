@@ -1,6 +1,6 @@
 """The direction of sound as a factor: how well it fits each face, against anywhere else.
 
-Azimuths here are the room's: the camera's pan has been added, so that they outlast a turn of it.
+The camera's pan is kept with each azimuth, so that it still holds after the camera has turned.
 """
 
 import math
@@ -33,11 +33,11 @@ _MOUNTED_RIGHT, _CLEAR_LIPS, _FOOLED_LIPS, _VOTES = 3.5, 10.0, 0.3, 8
 
 # Where a face's speech is heard, from where it is seen: an array is seldom measured exactly.
 _SEEN = 0.9 * bell(5) + 0.1 * bell(10)
-# Where someone spoke before they came into view: just there, anywhere, or, if they came in at the
-# right edge, up to 70 degrees beyond it, since they walked or the camera turned unnoticed.
+# Where someone spoke before they came into view: just there, or now and then anywhere. If they came
+# in at an edge, up to 70 degrees beyond it fits too: they walked, or the camera turned unnoticed.
 _ARRIVED = 0.9 * bell(8) + 0.1 / len(AZIMUTHS)
 _BEYOND = np.roll(np.arange(len(AZIMUTHS)) < 16, -1) / 16
-_ENTERED_RIGHT = 0.35 * _ARRIVED + 0.65 * _BEYOND
+_ENTERED_RIGHT = np.maximum(_ARRIVED, 0.8 * _BEYOND)
 _ENTERED = {0: _ARRIVED, 1: _ENTERED_RIGHT, -1: np.roll(_ENTERED_RIGHT[::-1], 1)}
 
 
@@ -58,6 +58,7 @@ class _Heard:
     windows: list[Direction]
     times: NDArray[np.float64]
     curves: Circle
+    pan: float  # the camera's, for which `curves` are given
     by_face: dict[str, float] = field(default_factory=dict)
 
 
@@ -154,7 +155,7 @@ class Directions:
             return Point()
         left, peak, right = total.take([best - 1, best, best + 1], mode="wrap")
         between = (left - right) / min(2 * (left + right - 2 * peak), -1e-9)
-        azimuth = (best + between) * _STEP - self._pan
+        azimuth = (best + between) * _STEP + heard.pan - self._pan
         elevations = [one.elevation for one in heard.windows]
         elevation = np.average(elevations, weights=np.exp(heard.curves[:, best]))
         level, origin = TALKING_DISTANCE * math.cos(elevation), heard.windows[0].origin
@@ -185,10 +186,9 @@ class Directions:
         stamps, x, z, pans = np.array([path.first, *path.places]).T
         origin, curves = heard.windows[0].origin, heard.curves[windows]
         azimuths = np.unwrap(np.arctan2(x - origin.x, z - origin.z) + pans)
-        around = np.array(
-            list(map(turned, curves, -np.interp(heard.times[windows], stamps, azimuths)))
-        )
-        ratio = np.exp(around.sum(axis=0)) @ spread / np.exp(curves.sum(axis=0)).mean()
+        there = np.interp(heard.times[windows], stamps, azimuths) - heard.pan
+        followed = _aligned(curves, there.mean() - there).sum(axis=0)
+        ratio = np.exp(followed) @ turned(spread, there.mean()) / np.exp(curves.sum(axis=0)).mean()
         # A speaker who walks fits their own face far better than any one place.
         return float(
             _STRAY_UTTERANCE + (1 - _STRAY_UTTERANCE) * min(ratio, len(spread) * spread.max())
@@ -204,14 +204,13 @@ class Directions:
         if not windows:
             return None
         times = np.array([(one.start + one.end) / 2 for one in windows])
-        curves = log_ratios(windows)
-        pans = [
-            next((p for at, p in reversed(self._pans) if at <= t), self._first_pan) for t in times
-        ]
-        self._heard[speech] = _Heard(
-            turn, windows, times, np.array(list(map(turned, curves, pans)))
-        )
+        pans = np.array(list(map(self._pan_at, times)))
+        curves = _aligned(log_ratios(windows), pans - pans[0])
+        self._heard[speech] = _Heard(turn, windows, times, curves, float(pans[0]))
         return self._heard[speech]
+
+    def _pan_at(self, time: float) -> float:
+        return next((pan for since, pan in reversed(self._pans) if since <= time), self._first_pan)
 
 
 def check_directions(turn: Turn) -> None:
@@ -220,3 +219,8 @@ def check_directions(turn: Turn) -> None:
         total = sum(one.evidence) + one.start + one.end + one.elevation
         if len(one.evidence) != len(AZIMUTHS) or not (math.isfinite(total) and one.origin.known):
             raise InputError(f"a direction needs {len(AZIMUTHS)} azimuths, and finite numbers")
+
+
+def _aligned(curves: Circle, angles: NDArray[np.float64]) -> Circle:
+    """Turn each curve to the right by whole steps, since interpolating would blunt its peak."""
+    return np.array(list(map(np.roll, curves, np.rint(angles / _STEP).astype(int))))

@@ -27,7 +27,7 @@ class Handover:
         self._aliases: dict[str, _Alias] = {}  # by face track
         self._waiting: dict[str, float] = {}
         self._published: set[str] = set()
-        self._expected: set[str] = set()  # the voices off camera that have a bearing
+        self._expected: set[str] = set()  # the voices whose track a new face may take
 
     def admitted(self, tracks: FaceTracks, scene: SceneState) -> FaceTracks:
         """Hold back a new face until its list has come, which may show it to be someone else's."""
@@ -73,6 +73,8 @@ class Handover:
                 self._aliases[one.track] = _Alias(one.voice_track, now)
         self._published = {one.track for one in scene.people}
         self._expected = {p.track for p in scene.people if not p.face_track and p.position.known}
+        # A fast turn of the camera can break the track of a face that has only just come in.
+        self._expected |= {one.voice for one in self._aliases.values()}
 
     def _renamed(self, message: Message) -> Iterator[Message]:
         topic, value = message

@@ -13,7 +13,7 @@ Circle: TypeAlias = NDArray[np.float64]  # the last axis has a value for each of
 
 _STRAY = 0.3  # of windows that point at an echo or a noise; tuned in simulated rooms
 _MOVED = 0.1  # assumed: how often a speaker walks, or the robot turns, between two of their turns
-_SAME_PLACE = 8.0  # degrees
+_JITTER, _SAME_PLACE = 3.0, 8.0  # degrees by which a mouth moves within a turn, and between two
 
 
 def bell(degrees: float) -> Circle:
@@ -30,7 +30,7 @@ def turned(curve: Circle, angle: float) -> Circle:
 def log_ratios(windows: Sequence[Direction]) -> Circle:
     """For each window, the LLR of each azimuth against one that is drawn by lot."""
     evidence = np.array([one.evidence for one in windows])
-    ratios = np.exp(evidence - evidence.max(axis=1, keepdims=True))
+    ratios = _blurred(np.exp(evidence - evidence.max(axis=1, keepdims=True)), _JITTER)
     return np.asarray(np.log(_STRAY + (1 - _STRAY) * ratios / ratios.mean(axis=1, keepdims=True)))
 
 
@@ -39,6 +39,9 @@ def same_speaker(first: Sequence[Direction], second: Sequence[Direction]) -> flo
     if not (first and second):
         return 0.0
     one, other = (np.exp(log_ratios(windows).sum(axis=0)) for windows in (first, second))
-    nearby = np.fft.irfft(np.fft.rfft(one) * np.fft.rfft(bell(_SAME_PLACE)))
-    overlap = float((nearby * other).mean() / (one.mean() * other.mean()))
+    overlap = float((_blurred(one, _SAME_PLACE) * other).mean() / (one.mean() * other.mean()))
     return math.log(_MOVED + (1 - _MOVED) * min(overlap, 1.0))
+
+
+def _blurred(weights: Circle, degrees: float) -> Circle:
+    return np.fft.irfft(np.fft.rfft(weights) * np.fft.rfft(bell(degrees))).clip(0)

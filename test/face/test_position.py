@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from microphones import SQUARE, heard_from
 
 from personid_ros import Recognizer
 from personid_ros.errors import InputError
@@ -19,6 +20,7 @@ from personid_ros.face.camera_model import CameraModel
 from personid_ros.face.geometry import LANDMARKS, Detection
 from personid_ros.face.options import FaceOptions
 from personid_ros.face.pan import PanEstimator
+from personid_ros.media.audio import read_recording
 from personid_ros.values import Box
 
 FACE = 0.156  # metres: the side of a square as large as a usual face's box
@@ -158,3 +160,26 @@ def test_far_faces_and_those_in_ignored_regions_do_not_count(tmp_path, cards, pa
 def test_wrong_regions_are_refused(tmp_path, parameters, error):
     with pytest.raises(InputError, match=error):
         look(tmp_path, [], parameters=parameters)
+
+
+def test_a_voice_keeps_its_track_when_the_robot_turns_to_look(shared, tmp_path, cards):
+    """Someone speaks from 60 degrees to the right, and then the camera turns there."""
+    recognizer = Recognizer(tmp_path / "people.db", microphone_positions=SQUARE)
+    speech = read_recording(min((shared / "data/voices/background").iterdir()))[:32_000]
+    audio, (card,) = heard_from(np.pad(speech, (0, 48_000)), 60), cards((0, 0, 1))
+    tracks, bearings = set(), []
+    for step in range(45):
+        pixels = room(pan := min(max(5 * (step - 28), 0), 60))
+        if (there := math.radians(60 - pan)) < 0.7:
+            place = 1.2 * math.sin(there), 0, 1.2 * math.cos(there)
+            head, depths = film(
+                [replace(card, place=place)], LENSES["plain"], np.random.default_rng(0)
+            )
+            shown = cv2.medianBlur(np.uint8((depths > 0) & (depths < 3000)), 5) > 0
+            pixels[shown] = head[shown]
+        recognizer.see(pixels, step / 10)
+        at = recognizer.hear(audio[step * 1600 :][:1600], step / 10).presence.position
+        tracks |= {one.presence.track for one in recognizer.people}
+        bearings += [math.degrees(math.atan2(at.x, at.z)) + pan] * at.known
+    assert (len(tracks), recognizer.user.presence.visible) == (1, True)
+    assert bearings == pytest.approx([60] * len(bearings), abs=5)

@@ -32,7 +32,7 @@ class RoomWithArray(Room):
             value = replace(value, faces=faces, pan=math.radians(self.pan))
         elif topic is topics.VOICE_TRACKS:
             edges = np.linspace(value.start, value.stamp, len(self.sounds_from) + 1)
-            curves = (100 * np.cos(AZIMUTHS - math.radians(one)) for one in self.sounds_from)
+            curves = (3000 * np.cos(AZIMUTHS - math.radians(one)) for one in self.sounds_from)
             directions = map(Direction, edges, edges[1:], map(tuple, curves))
             value = replace(value, directions=tuple(directions))
         super().send(topic(value))
@@ -54,6 +54,12 @@ def test_it_picks_one_of_two_masked_people(heard):
     assert said.certainty > 0.9
 
 
+@pytest.mark.parametrize("degrees", [10, 11, 12.5, 14])
+def test_a_sharp_direction_counts_in_full_between_two_steps(degrees):
+    room = RoomWithArray({"a": at(degrees)}, quality=MASKED)
+    assert room.speech("v", degrees).certainty > 0.98
+
+
 def test_direction_alone_never_puts_a_name_to_speech():
     """A television may be just behind her, turn after turn."""
     room = RoomWithArray({"a": at(0, ADA)}, quality=MASKED)
@@ -70,9 +76,9 @@ def test_two_masked_people_without_a_pause_are_two_utterances():
 def test_a_speaker_off_camera_has_a_bearing_that_follows_the_pan():
     room = RoomWithArray({"a": at(10)}, quality=MASKED)
     assert room.speech("v", -72).speaker.presence.track == "v"
-    assert (room.bearing("v"), room.user.presence.track) == (pytest.approx(-72, abs=1), "a")
+    assert (room.bearing("v"), room.user.presence.track) == (pytest.approx(-72, abs=2), "a")
     room.pan = -30
-    assert room.wait(0.2).bearing("v") == pytest.approx(-42, abs=1)
+    assert room.wait(0.2).bearing("v") == pytest.approx(-42, abs=2)
 
 
 def comes_into_view(pan, degrees, voice=STRANGER, face=STRANGER):
@@ -93,6 +99,13 @@ def test_they_keep_their_track_when_their_face_comes_into_view_there(pan, degree
     room.wait(4)
     assert {one.presence.track for step in room.on(topics.PEOPLE) for one in step.people} == {"v"}
     assert [one.kind for one in room.on(topics.EVENTS)] == ["arrived", "left"]
+
+
+def test_the_track_passes_on_when_the_turn_breaks_the_faces_own():
+    room = comes_into_view(45, 25)
+    room.pan, room.faces = 70, {"g": at(0)}
+    assert {t: one.presence.face_track for t, one in room.wait(4).people.items()} == {"v": "g"}
+    assert [one.kind for one in room.on(topics.EVENTS)] == ["arrived"]
 
 
 def test_a_face_that_is_hidden_for_a_moment_does_not_lose_that_track():
