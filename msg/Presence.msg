@@ -1,6 +1,8 @@
 # Someone who is present.
 
-string track  # `face_track` if they have one, otherwise `voice_track`.
+# `face_track` if they have one, otherwise `voice_track`. Someone whose face appears where their
+# voice was heard keeps the voice's.
+string track
 string face_track
 string voice_track
 Box box  # The bounding box of their face.

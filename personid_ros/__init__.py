@@ -13,12 +13,13 @@ if TYPE_CHECKING:
     from personid_ros.media.audio import read_recording
     from personid_ros.media.images import read_photo
     from personid_ros.recognizer import Recognizer
-    from personid_ros.values import Person, UserId, Utterance
+    from personid_ros.values import CameraInfo, Person, UserId, Utterance
 
 # Or onnxruntime would keep a device ID and report to Microsoft. It reads this on being imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __all__ = [
+    "CameraInfo",
     "Person",
     "PersonIdError",
     "Recognizer",
@@ -29,6 +30,7 @@ __all__ = [
 ]
 
 _MODULES = {
+    "CameraInfo": "values",
     "Person": "values",
     "PersonIdError": "errors",
     "Recognizer": "recognizer",
