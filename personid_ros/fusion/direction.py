@@ -26,6 +26,9 @@ MISMATCH = (
 _STEP = AZIMUTHS[1]
 _HISTORY = 512  # frames: the longest utterance, at a camera's full rate
 _STRAY_UTTERANCE = 0.02  # assumed: how often a whole utterance points at an echo or a noise
+# Against a speaker off camera, who may be just behind the face. With more, direction alone could
+# put a name to speech, or a voice into the store.
+_SUREST = 10.0
 _LOCATED = 3.0  # times as likely as the mean direction, for a direction to be given out
 # Assumed: the log odds that the array is mounted as stated, and what it takes to change them.
 _MOUNTED_RIGHT, _CLEAR_LIPS, _FOOLED_LIPS, _VOTES = 3.5, 10.0, 0.3, 8
@@ -166,7 +169,8 @@ class Directions:
         )
 
     def _doubted(self, ratios: NDArray[np.float64]) -> NDArray[np.float64]:
-        return 1 + (ratios - 1) * (self.trust if self.trusted else 0.0)
+        ratios = 1 + (ratios - 1) * (self.trust if self.trusted else 0.0)
+        return np.asarray(ratios * _SUREST / ratios.max(axis=-1, keepdims=True, initial=_SUREST))
 
     def _came_after(self, speech: Speech, face: str) -> bool:
         return face in self._paths and self._paths[face].first[0] > speech.turn.stamp

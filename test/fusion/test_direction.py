@@ -9,6 +9,7 @@ from made_up_room import Room
 
 from personid_ros import topics
 from personid_ros.errors import InputError
+from personid_ros.people.sample_collection import SURELY_THEIRS
 from personid_ros.values import AZIMUTHS, Box, DialogueEvent, Direction, Point, Turn
 
 MASKED, STRANGER, ADA = {"Covered": 1.0}, -9.0, 12.0
@@ -57,14 +58,16 @@ def test_it_picks_one_of_two_masked_people(heard):
 @pytest.mark.parametrize("degrees", [10, 11, 12.5, 14])
 def test_a_sharp_direction_counts_in_full_between_two_steps(degrees):
     room = RoomWithArray({"a": at(degrees)}, quality=MASKED)
-    assert room.speech("v", degrees).certainty > 0.98
+    assert room.speech("v", degrees).certainty > 0.97
 
 
-def test_direction_alone_never_puts_a_name_to_speech():
+def test_direction_alone_never_names_speech_nor_has_it_learned():
     """A television may be just behind her, turn after turn."""
     room = RoomWithArray({"a": at(0, ADA)}, quality=MASKED)
     for _ in range(4):
-        assert room.speech("v", 0, v=7.0).speaker.status == "unsure"
+        said = room.speech("v", 0, v=7.0)
+        assert (said.speaker.status, said.certainty < SURELY_THEIRS) == ("unsure", True)
+        assert room.user.presence.voice_certainty < SURELY_THEIRS
 
 
 def test_two_masked_people_without_a_pause_are_two_utterances():
