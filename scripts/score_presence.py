@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import permutations
 from pathlib import Path
+from time import process_time
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
@@ -31,7 +32,7 @@ from personid_ros.media.audio import read_recording
 from personid_ros.media.images import read_photo
 from personid_ros.media.video import read_frames
 from personid_ros.scoring.calibration import load_calibration
-from personid_ros.values import SAMPLE_RATE, Box, FaceTrack, FaceTracks, NBest, Pixels
+from personid_ros.values import SAMPLE_RATE, Box, FaceTrack, FaceTracks, Frame, NBest, Pixels
 
 Seen = list[tuple[float, tuple[FaceTrack, ...]]]
 QUIET, SLOWED = 0.3, 4.0
@@ -76,6 +77,19 @@ class Bench:
                 if any(map(until, observation.tracks.faces)):
                     break
         return seen
+
+    def cost(self, painter: room.Painter, sensor: Sensor, start: float, end: float) -> str:
+        """The tracker's share of a core between two times, with and without all of this."""
+        wall = room.cluttered_wall([one.pixels for one in self.photos], np.random.default_rng(0))
+        options = FaceOptions(), FaceOptions(picture_after=0.0, turned_away_timeout=0.0)
+        trackers, spent = [Tracker(self.backend, one) for one in options], np.zeros(2)
+        for number, frame in enumerate(Room(wall, [painter], sensor).frames(end, 15)):
+            decoded = Frame(frame.stamp, frame.decode().view)
+            for index in (number % 2, 1 - number % 2):  # the second finds the caches warm
+                before = process_time()
+                trackers[index].see(decoded)
+                spent[index] += (process_time() - before) * (frame.stamp >= start)
+        return "{:.3f} of a core, against {:.3f}".format(*spent / (end - start))
 
     def person(self, number: int) -> Person:
         """Someone in clothes of their own colour."""
@@ -240,7 +254,15 @@ def read_clip(backend: FaceBackend, path: Path) -> Clip:
 def rows(bench: Bench) -> dict[str, Callable[[], str]]:
     """Each scene, by name."""
     panning = replace(POOR, pan=sweep)
+    poster, clip = flat(lambda _: bench.photos[0], 110), bench.clips[0]
+    talker = flat(partial(played, clip, (0.0, clip.stamps[-1]), 1.0), 110)
+    back = replace(bench.person(0), turned=lambda time: time > 1)
     return {
+        "cost, a person's first 10 s": lambda: bench.cost(talker, Sensor(), 0, 10),
+        "cost, a poster's first 10 s": lambda: bench.cost(poster, Sensor(), 0, 10),
+        "cost, a picture": lambda: bench.cost(poster, Sensor(), 11, 21),
+        "cost, a picture in a pan": lambda: bench.cost(poster, Sensor(pan=sweep), 11, 21),
+        "cost, a back": lambda: bench.cost(back, Sensor(), 3, 13),
         "clips, clear": lambda: bench.people(Sensor(), 130),
         "clips, poor": lambda: bench.people(POOR, 90),
         "clips, far": lambda: bench.people(FAR, 45),

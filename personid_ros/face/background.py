@@ -38,9 +38,7 @@ def cause_of(
     points = _corners(first, [one.moved(scale, 0, 0) for one in people])
     if len(points) < _FEWEST_POINTS:
         return Motion.UNKNOWN
-    second = _grey(now, scale)
-    exposure = first.mean() / max(second.mean(), 1.0)
-    second = np.asarray(cv2.convertScaleAbs(second, alpha=exposure), np.uint8)
+    first, second = _evenly_lit(first), _evenly_lit(_grey(now, scale))
     there = _followed(first, second, points)
     kept = np.linalg.norm(_followed(second, first, there) - points, axis=1) < _ROUND_TRIP
     if kept.sum() < max(len(points) / 2, _FEWEST_POINTS):
@@ -48,7 +46,8 @@ def cause_of(
     points, there, own = points[kept], there[kept], (end - start) * scale
     flow, length = there - points, np.linalg.norm(own)
     speed = np.median(np.linalg.norm(flow, axis=1))
-    if speed < _AT_REST * length:
+    drift = np.linalg.norm(np.median(flow, axis=0))  # in which the points' noise cancels
+    if drift < _AT_REST * length and speed < max(_AT_REST * length, _ROUND_TRIP):
         return Motion.OWN
     # A passer-by can outvote the wall, but some of the wall still goes along with a poster.
     along = np.linalg.norm(flow - own, axis=1) < _PARALLAX * length
@@ -63,6 +62,11 @@ def _grey(pixels: Pixels, scale: float) -> Pixels:
     grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
     small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     return np.asarray(cv2.GaussianBlur(small, (0, 0), 1.0), np.uint8)
+
+
+def _evenly_lit(grey: Pixels) -> Pixels:
+    """Flicker would otherwise look like flow."""
+    return np.asarray(cv2.divide(grey, cv2.blur(grey, (_WINDOW, _WINDOW)), scale=128), np.uint8)
 
 
 def _corners(grey: Pixels, people: Sequence[Detection]) -> Floats:

@@ -39,6 +39,8 @@ class FreezeDetector:
             self._picture, self._new_source, self.frozen = picture, False, False
             self.photo = False
             return
+        if len(changes) == 1 and not self.photo:
+            _log.info("The picture has not changed since it began, so it is taken for a photo")
         self.photo = len(changes) == 1 or stamp - changes[-1] > _SHOWN
         if not self.frozen and 0 < self._limit < stamp - changes[-1]:
             self.frozen = len(changes) == _CHANGES and changes[-1] - changes[0] <= _WITHIN

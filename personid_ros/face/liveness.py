@@ -17,11 +17,12 @@ from personid_ros.face.pictures import Picture, Pictures
 from personid_ros.values import Floats, Pixels
 
 # A sign of life is a shift or a deformation beyond what prints reach in simulation.
-_SHIFT = 0.035  # face sizes, times the root of the correlation that is missing
+_SHIFT = 0.04  # face sizes, times the root of the correlation that is missing
 _LEAST_MISSING = 0.004
 _DEFORMATION, _LARGE_DEFORMATION = 0.6, 0.45  # a large change is less like a shift
-_HINT = 0.55  # of either: too little to greet, and too much to call it a picture
+_HINT = 0.6  # of either: too little to greet, and too much to call it a picture
 _SIGNS, _HINTS = 2, 3  # comparisons in a row that must show it
+_CAMERA_MOVED = 3.0  # times the least shift that counts: from there, it is measured anew
 _STRIDE = 0.15  # face sizes: a shift that the detector alone can vouch for
 _PROOF = 0.15  # face sizes of motion, after which a face is a person's for good
 _WORTH = 0.03  # what any other sign counts for
@@ -33,8 +34,9 @@ _NO_BETTER = 1.3  # times the least error after aligning, within which the face 
 # Seconds.
 _EAGER_FOR, _EVERY, _PICTURE_EVERY = 1.0, 0.19, 0.95
 _CHANGED_FOR, _COVERED_FOR = 0.25, 2.0  # until a new look becomes the one to compare with
+_REPRIEVE = 4.0  # that a hint gives
 _PICTURE_LAPSES = 3.0  # a picture's signs of life add up only if they come closer than this
-_WITHHELD, _WITHHELD_AT_EDGE = 0.7, 3.0
+_WITHHELD, _WITHHELD_AT_EDGE = 0.7, 3.0  # for a face that may be a picture coming back
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,9 @@ class Liveness:
         shift = float(np.linalg.norm(end - start)) / now.face.size
         noise = _SHIFT * math.sqrt(max(1 - found.match, _LEAST_MISSING))
         if shift > _HINT * noise and not self._is_own(before, now, start, end):
-            shift, self._reference = 0.0, replace(now, patch=before.patch, place=found.place)
+            if shift > _CAMERA_MOVED * noise:
+                self._reference = replace(now, patch=before.patch, place=found.place)
+            shift = 0.0
         deformation = found.deformation / _DEFORMATION
         self._note(now, max(shift / noise, deformation), shift + _WORTH * (deformation >= 1))
 
@@ -141,7 +145,9 @@ class Liveness:
             self._strengths.clear()
             self._renew(now)
         elif len(strengths) == _HINTS and min(strengths) >= _HINT and not self.picture:
-            self._unmoved = 0.0
+            self._unmoved = max(self._unmoved - _REPRIEVE, 0.0)
+            self._strengths.clear()
+            self._renew(now)  # or the noise of one frame would hint for ever
 
     def _is_own(self, before: _Sight, now: _Sight, start: Floats, end: Floats) -> bool:
         """Before a plain wall, a face has the benefit of the doubt until it is a picture."""
