@@ -97,11 +97,11 @@ def planned(
 
 
 def _last_seen(observations: Sequence[Observation], presence: Presence, time: float) -> float:
-    """A hidden face keeps the box that it had then."""
+    """A hidden face keeps its box until its head and shoulders are found elsewhere."""
     stamps = (
         tracks.stamp
         for tracks in (observation.tracks for observation in observations)
-        if any(face.visible and face.box == presence.box for face in tracks.faces)
+        if any(face.box == presence.box for face in tracks.faces)
     )
     return time if presence.visible else next(stamps, time)
 

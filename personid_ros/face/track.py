@@ -79,6 +79,10 @@ class Track:
                 self.face, self._box = face, face.box(pixels)
                 self.outlined = self._outline_found = stamp
 
+    def forget_outline(self) -> None:
+        """Let only the face itself take this track further."""
+        self._last_sight, self._outline_found = None, -math.inf
+
     def needs_view(self, stamp: float, pixels: Pixels, face: Detection, longest: float) -> bool:
         """Whether `face` must be embedded: it is due, or may be someone else's."""
         if self._glimpse is None or self.mismatched_since is not None:

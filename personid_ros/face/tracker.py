@@ -192,12 +192,11 @@ class Tracker:
         longest = self._options.turned_away_timeout - self._options.face_timeout
         for track in self._tracks:
             unbroken = stamp - track.noticed <= _OUTLINE_GAP or track.noticed == self._before
-            if (
-                unbroken
-                and 0 < stamp - track.seen <= longest
-                and not track.liveness.left_out
-                and search.is_apart(track.face, [one.face for one in in_view], _TAKEN)
-            ):
+            if not unbroken or not 0 < stamp - track.seen <= longest or track.liveness.left_out:
+                continue
+            if not search.is_apart(track.face, [one.face for one in in_view], _TAKEN):
+                track.forget_outline()  # whoever is there afterwards may be either of them
+            else:
                 track.follow_outline(stamp, pixels)
 
     def _watch_for_life(self, stamp: float, pixels: Pixels, in_view: list[Track]) -> None:
