@@ -3,4 +3,4 @@
 std_msgs/Header header
 string track
 Sample[] samples  # Best first.
-string advice  # Empty, `come_closer`, `face_the_camera` or `more_light`.
+string advice  # Empty, or one of the keys that `Enroll` gives as feedback.

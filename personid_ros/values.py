@@ -17,6 +17,15 @@ from numpy.typing import NDArray
 Pixels: TypeAlias = NDArray[np.uint8]  # height x width x 3, BGR
 Floats: TypeAlias = NDArray[np.float32]
 Modality: TypeAlias = Literal["face", "voice"]
+# What a fitted model may read. A list that does not carry one of these has a zero for it.
+Feature: TypeAlias = Literal[
+    "Image", "Dist", "Blur", "Side", "Turn", "Doubt", "Covered", "Faint",  # of a face
+    "Short", "Noise", "Narrow",  # of speech
+    "Score", "High", "Cosine", "Nuisance", "SharedFault", "RestMean", "RestSpread",  # of a match
+    "Odds", "Diff0", "Diff1", "Diff2", "Ent", "Agre", "Stab",  # of a list
+    "Seen", "Sync", "Frames", "Motion",  # of lips
+]  # fmt: skip
+Quality: TypeAlias = Mapping[Feature, float]
 
 MODALITIES: tuple[Modality, ...] = ("face", "voice")
 SAMPLE_RATE = 16_000
@@ -180,7 +189,7 @@ class NBest:
     revision: int = 0
     face_rest: float = 0.0
     voice_rest: float = 0.0
-    quality: Mapping[str, float] = field(default_factory=dict)
+    quality: Quality = field(default_factory=dict)
     backend: str = "neural"
 
 
@@ -472,7 +481,7 @@ class SampleRequest:
 class Samples:
     """The best recent samples of one track, best first, and advice on getting better ones.
 
-    `advice` is empty, `come_closer`, `face_the_camera` or `more_light`.
+    `advice` is empty, or one of the keys that `Enroll` gives as feedback.
     """
 
     stamp: float

@@ -19,6 +19,7 @@ from personid_ros.evaluation.simulation.audio import Acoustics, Ambience, record
 from personid_ros.evaluation.simulation.clips import Talker
 from personid_ros.evaluation.simulation.conditions import Plot
 from personid_ros.evaluation.simulation.corpus import FaceSet, VoiceSet
+from personid_ros.evaluation.simulation.faults import Fault
 from personid_ros.evaluation.simulation.images import Camera, Look
 from personid_ros.face.backends import load_face_encoder
 from personid_ros.face.options import FaceOptions
@@ -26,13 +27,14 @@ from personid_ros.face.photo import faces_in
 from personid_ros.face.tracker import Observation, Tracker
 from personid_ros.graph.wiring import FACE_ID, VOICE_ID
 from personid_ros.media.images import read_photo
-from personid_ros.values import SAMPLE_RATE, Floats, Frame, Sample
+from personid_ros.values import SAMPLE_RATE, Floats, Frame, Quality, Sample
 from personid_ros.voice.backends import load_voice_encoder
 from personid_ros.voice.options import VoiceOptions
 from personid_ros.voice.recording import speech_in
 from personid_ros.voice.segmenter import Segment, Segmenter
 
 _CHUNK = 512  # samples, so that a turn's end is timed closely
+_ENROLMENT_TAKES = 900_000  # the first of their numbers, which no visit has
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,22 @@ class Shot:
         return np.random.default_rng([seed, zlib.crc32(repr(self).encode())])
 
 
+@dataclass(frozen=True, eq=False)
+class Take:
+    """One person under one fault, or none. A background voice has templates only."""
+
+    person: str
+    fault: Fault | None
+    templates: Floats
+    probes: Sequence[tuple[Floats, Quality]] = ()
+
+
 class _CachingEncoder:
     """An encoder that embeds the same joined turns once, however many stores they meet."""
 
     def __init__(self, encoder: Encoder) -> None:
         self.modality, self.backend, self.key = encoder.modality, encoder.backend, encoder.key
-        self.same_setting = encoder.same_setting
+        self.same_setting, self.marks_faintness = encoder.same_setting, encoder.marks_faintness
         self.vectors: dict[bytes, Floats] = {}
         self._encoder = encoder
 
@@ -79,6 +91,7 @@ class FeatureCache:
         self.video_features: dict[Hashable, list[Observation]] = {}
         self.audio_features: dict[Hashable, list[tuple[float, Segment]]] = {}
         self.enrolments: dict[tuple[str, str], list[Sample]] = {}
+        self.faulty: dict[Hashable, Take] = {}
 
     def watch(self, key: Hashable, frames: Callable[[], Iterable[Frame]]) -> list[Observation]:
         """What the tracker sees in some frames, which are made only for a new `key`."""
@@ -151,6 +164,26 @@ class FeatureCache:
                     for face in faces_in(self.tracker.encoder, read_photo(portrait.path), limit=1)
                 ]
         return self.enrolments[key]
+
+    def enrolment_through(
+        self, look: Look | None, sound: Acoustics | None, person: FaceSet | VoiceSet
+    ) -> list[Sample]:
+        """The same through any fault of these sensors. None is refused, as in an old store."""
+        if isinstance(person, FaceSet) and look and look.fault:
+            photos = [replace(person, even=(portrait,)) for portrait in person.enrolled]
+            return [
+                view.sample
+                for number, photo in enumerate(photos, _ENROLMENT_TAKES)
+                for observation in self.visit_video(look, "alone", 0.1, [photo], number)[1]
+                for view in observation.views.values()
+            ]
+        if isinstance(person, VoiceSet) and sound and sound.fault:
+            key = repr(sound.fault), person.name
+            if key not in self.enrolments:
+                speech = sound.fault.on_audio(person.enrolled)
+                self.enrolments[key] = list(map(_bare, speech_in(self.segmenter.encoder, speech)))
+            return self.enrolments[key]
+        return self.enrolment(person)
 
 
 def _lightened(segments: list[tuple[float, Segment]]) -> list[tuple[float, Segment]]:

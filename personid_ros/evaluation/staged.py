@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -78,6 +79,7 @@ def planned(
         return [VISITOR if one in own else OTHER for one in shown]
 
     rng = np.random.default_rng([cache.seed, repeat])
+    enrolment = partial(cache.enrolment_through, look, sound)
     for size, enrolled in product(sizes, (True, False)):
         everyone = {
             f"p{index}": (
@@ -90,7 +92,7 @@ def planned(
         chosen = [name for name in everyone if name not in absent and any(everyone[name])][:size]
         turn = repeat % len(chosen)  # so that ties do not always go to the visitor
         chosen = chosen[turn:] + chosen[:turn]
-        gallery = trials.gallery_of({name: everyone[name] for name in chosen}, cache.enrolment)
+        gallery = trials.gallery_of({name: everyone[name] for name in chosen}, enrolment)
         truth = truth_of(condition, VISITOR if enrolled else "", OTHER if OTHER in chosen else "")
         truth = replace(truth, owners=owners) if plot not in ("alone", "swap") else truth
         yield Trial(condition.seconds, observations, segments, gallery), truth

@@ -35,6 +35,7 @@ class ClassicFaces:
     backend = "classic"
     key = "block-dct-1"
     same_setting = 0.1
+    marks_faintness = False
     same_track = 0.62
     misreads_turned_faces = False
     clear_score = 0.7

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from personid_ros.core.encoder import unit
+from personid_ros.core.encoder import unit, with_faintness
 from personid_ros.face.geometry import Detection
 from personid_ros.models.catalog import SFACE, YUNET
 from personid_ros.models.download import model_path
@@ -25,8 +25,9 @@ class NeuralFaces:
 
     modality: Modality = "face"
     backend = "neural"
-    key = "sface-2021dec"
+    key = "sface-2021dec-2"
     same_setting = 0.1
+    marks_faintness = True
     same_track = 0.5
     misreads_turned_faces = True
     clear_score = 0.85
@@ -61,7 +62,8 @@ class NeuralFaces:
     def assess(self, crop: Pixels) -> tuple[Floats, float]:
         """SFace's output is the shorter, the less it finds in a crop."""
         output = self._sface(_planes(crop[:, :, ::-1]))[0][0]
-        return unit(output), max(_CLEAR - float(np.linalg.norm(output)), 0.0) / (_CLEAR - _BLANK)
+        faint = max(_CLEAR - float(np.linalg.norm(output)), 0.0) / (_CLEAR - _BLANK)
+        return with_faintness(unit(output), faint), faint
 
 
 def _planes(pixels: Pixels) -> Floats:

@@ -11,7 +11,7 @@ from personid_ros.face import search
 from personid_ros.face.backends import FaceBackend
 from personid_ros.face.orientation import Orientation, rotation_of
 from personid_ros.face.view import view_of
-from personid_ros.values import Box, Pixels, Sample
+from personid_ros.values import Box, Feature, Pixels, Sample
 
 _LONGEST_SIDE = 1920
 
@@ -23,7 +23,7 @@ class PhotoFace:
     box: Box
     sample: Sample
     quality_score: float
-    quality: dict[str, float]
+    quality: dict[Feature, float]
     rotation: int = 0  # degrees clockwise that turn the photo upright
 
 

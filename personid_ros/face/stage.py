@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 from personid_ros import topics
 from personid_ros.face import quality
@@ -112,8 +113,10 @@ class FaceId:
         self._tracker.hurry(request.track)
         # Far or averted faces look like one another. A dim one may be the best there is.
         usable = (one for one in album.best if quality.advice(one.quality) in ("", "more_light"))
-        views = tuple(view.sample for view in usable)
-        advice = quality.advice(album.latest.quality)
+        samples = [view.sample for view in usable]
+        views = tuple(compress(samples, self._matcher.space.usable(samples)))
+        (clear,) = self._matcher.space.usable([album.latest.sample])
+        advice = quality.advice(album.latest.quality) or ("" if clear else "unclear_picture")
         return [topics.SAMPLES(Samples(request.stamp, request.track, views, advice))]
 
     def tick(self, now: float) -> list[Message]:

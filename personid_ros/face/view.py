@@ -7,7 +7,7 @@ from personid_ros.face import quality
 from personid_ros.face.backends import FaceBackend
 from personid_ros.face.geometry import Detection, aligned_crop
 from personid_ros.face.multi_frame_denoising import averaged, sharpened
-from personid_ros.values import Pixels, Sample
+from personid_ros.values import Feature, Pixels, Sample
 
 _SHARPENING = 2.0
 
@@ -17,7 +17,7 @@ class View:
     """An aligned crop with its embedding and quality."""
 
     sample: Sample
-    quality: dict[str, float]
+    quality: dict[Feature, float]
 
     @property
     def quality_score(self) -> float:

@@ -1,7 +1,6 @@
 """Active speaker detection: whether a mouth moved with a turn, at each audio-visual offset."""
 
 import math
-from collections.abc import Mapping
 from typing import TypeAlias
 
 import numpy as np
@@ -9,9 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from personid_ros.fusion.av_offset import OFFSETS, Curve
 from personid_ros.scoring.calibration import LIPS_OR_MOVING, LIPS_OR_STILL, Fit
-from personid_ros.values import LONGEST_LIP_STEP, Turn
+from personid_ros.scoring.logit import features_of
+from personid_ros.values import LONGEST_LIP_STEP, Feature, Quality, Turn
 
-Features: TypeAlias = dict[str, Curve | float]
+Features: TypeAlias = dict[Feature, Curve | float]
 
 # Two priors that no staged conversation can show: how often a listener's lips move too, and how
 # often lips that look readable are not.
@@ -25,7 +25,7 @@ _NEARBY = np.exp(-0.5 * ((OFFSETS[:, None] - OFFSETS) / _JITTER) ** 2)
 _NEARBY /= _NEARBY.sum(axis=1, keepdims=True)
 
 
-def lip_features(turn: Turn, mouth: ArrayLike, quality: Mapping[str, float]) -> Features:
+def lip_features(turn: Turn, mouth: ArrayLike, quality: Quality) -> Features:
     """What a mouth's stamped opening speeds show of `turn`, at each offset.
 
     `Seen` is zero where nothing shows, and every fitted term is a multiple of it.
@@ -66,7 +66,7 @@ def lip_evidence(features: Features, fit: Fit) -> Curve:
     rows = np.zeros((2, len(OFFSETS)))
     for row, name in zip(rows, (LIPS_OR_STILL, LIPS_OR_MOVING), strict=True):
         for term, weight in fit.evidence.get(name, {}).items():
-            row += weight * math.prod(features[factor] for factor in term.split("*"))  # noqa: PLW2901
+            row += weight * math.prod(features[factor] for factor in features_of(term))  # noqa: PLW2901
     return rows
 
 

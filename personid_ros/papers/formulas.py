@@ -7,6 +7,8 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
+from personid_ros.values import Feature
+
 
 def normalise(scores: Sequence[float]) -> list[float]:
     """Subtract the smallest score and scale to a sum of one. Equal scores share equally."""
@@ -45,7 +47,7 @@ def stab(winners: Sequence[str]) -> float:
     return sum(one != other for one, other in pairwise(winners)) / len(winners)
 
 
-def list_features(scores: Sequence[float]) -> dict[str, float]:
+def list_features(scores: Sequence[float]) -> dict[Feature, float]:
     """The four features of a normalised list's shape."""
     return {
         "Ent": ent(scores),

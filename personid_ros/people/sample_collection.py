@@ -26,6 +26,8 @@ ADVICE = {
     "turn_a_little": "Turn your head a little.",
     "keep_talking": "Keep talking.",
     "speak_alone": "Talk while everyone else is quiet.",
+    "unclear_picture": "The camera's picture is too poor to tell people apart.",
+    "unclear_sound": "The microphone's sound is too distorted to tell people apart.",
 }
 
 _ENOUGH_FACES = 3
@@ -162,4 +164,4 @@ class SampleCollector:
             for other in self._utterances
             if (other.start, other.stamp) not in theirs
         )
-        return "speak_alone" if interrupted else "keep_talking"
+        return self._samples("voice").advice or ("speak_alone" if interrupted else "keep_talking")

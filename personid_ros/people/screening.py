@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import compress
 
+from personid_ros.core.encoder import Encoder
 from personid_ros.errors import InputError
 from personid_ros.people.duplicate_check import largest_group, thresholds_of, votes
 from personid_ros.people.extraction import (
@@ -14,6 +16,8 @@ from personid_ros.people.extraction import (
     Source,
     extract_samples,
 )
+from personid_ros.scoring.calibration import load_calibration
+from personid_ros.scoring.embedding_space import EmbeddingSpace
 from personid_ros.values import MODALITIES, Modality
 
 # A second person with this share of the first one's votes leaves it open who is meant.
@@ -23,6 +27,11 @@ _TIE_IN_ONE_FILE = 0.4
 _FEWEST = 3
 # Less than this share of a file's samples is a blurred frame or a cough, and not worth a line.
 _NOTABLE = 0.15
+_USELESS: dict[Modality, str] = {
+    "face": "its face is too blurred, dark or distorted to tell one person from another",
+    "voice": "its speech is too distorted to tell one person from another",
+}
+_shipped = cache(load_calibration)
 
 
 @dataclass
@@ -43,7 +52,7 @@ def screen(
     found: list[ExtractedSample] = []
     for path in paths:
         try:
-            found += extract_samples(path, encoder_for, consent)
+            found += _usable(screening, extract_samples(path, encoder_for, consent), encoder_for)
         except NothingToLearnError as error:  # noqa: PERF203
             screening.left_out.append(str(error))
         except InputError as error:
@@ -54,6 +63,25 @@ def screen(
             foreign = _keep_one_person(screening, extracts, encoder_for)
             found = [extract for extract in found if extract.path not in foreign]
     return screening
+
+
+def _usable(
+    screening: Screening, extracts: list[ExtractedSample], encoder_for: EncoderFor
+) -> list[ExtractedSample]:
+    """Leave out those of one file's samples that could not tell people apart."""
+    usable = []
+    for modality in MODALITIES:
+        if own := [extract for extract in extracts if extract.sample.modality == modality]:
+            space = _space(encoder_for(modality))
+            kept = list(compress(own, space.usable([extract.sample for extract in own])))
+            if not kept:
+                screening.left_out.append(f"{own[0].path}: {_USELESS[modality]}")
+            usable += kept
+    return usable
+
+
+def _space(encoder: Encoder) -> EmbeddingSpace:
+    return EmbeddingSpace(encoder, _shipped()[encoder.backend])
 
 
 def _keep_one_person(

@@ -1,14 +1,15 @@
 """Ranks the enrolled people for one embedding, by their nearest templates."""
 
-from collections.abc import Mapping
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from personid_ros.core.encoder import Encoder, means_by_owner, unit
 from personid_ros.scoring.calibration import Calibration
+from personid_ros.scoring.embedding_space import NUISANCE, EmbeddingSpace
 from personid_ros.scoring.methods import Layer
-from personid_ros.values import LIST_LENGTH, Floats, Gallery, NBest
+from personid_ros.values import LIST_LENGTH, Feature, Floats, Gallery, NBest, Quality
 
 T = TypeVar("T", float, Floats)
 _SHORTLIST = 2 * LIST_LENGTH
@@ -31,39 +32,48 @@ class Matcher:
         """Start with nobody enrolled. A neighbour weighs exp(`lean` x its cosine)."""
         self._encoder, self._layer = encoder, layer
         self._neighbours, self._lean = neighbours, lean
-        directions = calibration[encoder.backend].nuisance.get(encoder.modality, [])
-        self._nuisance = np.array(directions, np.float32)
+        self.space = EmbeddingSpace(encoder, calibration[encoder.backend])
         self.set_gallery(Gallery())
 
     def set_gallery(self, gallery: Gallery) -> None:
         """Compare with these people from now on."""
         self._revision = gallery.revision
         self._people: list[str] = []
-        self._templates = self._means = np.empty((0, 0), np.float32)
+        self._templates = self._means = self._signs = np.empty((0, 0), np.float32)
         templates = gallery.templates.get(self._encoder.key)
         if templates is None or not len(templates.owners):
             return
         order = np.argsort(templates.owners, kind="stable")
-        self._templates = unit(self.cleaned(templates.vectors[order]))
+        cleaned = self.space.cleaned(vectors := templates.vectors[order])
+        self._templates, self._signs = unit(cleaned), self.space.signs(vectors, cleaned)
         owners, starts, self._means = means_by_owner(templates.owners[order], self._templates)
         self._people = [gallery.people[owner].person_id for owner in owners]
         self._bounds = [*starts, len(order)]
 
-    def rank(self, stamp: float, track: str, vector: Floats, quality: Mapping[str, float]) -> NBest:
+    def rank(self, stamp: float, track: str, vector: Floats, quality: Quality) -> NBest:
         """The n-best list for a unit vector."""
-        cleaned = self.cleaned(vector)
-        features = {**quality, "Nuisance": 1 - float(cleaned @ cleaned)}
+        cleaned = self.space.cleaned(vector)
+        signs = self.space.signs(vector, cleaned)
+        features: dict[Feature, float] = {
+            **quality,
+            "Nuisance": float(signs[NUISANCE]),
+            "SharedFault": 0.0,
+        }
         scores: dict[str, float] = {}
         if self._people:
             probe = unit(cleaned)
             rough = self._means @ probe
             order = np.argpartition(-rough, np.minimum([LIST_LENGTH, _SHORTLIST], len(rough) - 1))
             shared = self._shared(rough)
-            scores = {
-                self._people[index]: _above(shared, self._score(index, probe, float(rough[index])))
+            cosines = {
+                index: self._cosine(index, probe, float(rough[index]))
                 for index in order[:_SHORTLIST].tolist()
             }
-            if len(rest := _above(shared, rough[order[LIST_LENGTH:]])):
+            scores = {self._people[index]: above(shared, x) for index, x in cosines.items()}
+            rows, weights = self._nearest(max(cosines, key=cosines.__getitem__), probe)
+            theirs = self.space.pooled_signs(self._signs[rows], self._templates[rows], weights)
+            features["SharedFault"] = self.space.shared_fault(signs, theirs)
+            if len(rest := above(shared, rough[order[LIST_LENGTH:]])):
                 features |= {"RestMean": float(rest.mean()), "RestSpread": float(rest.std())}
         blank = NBest(
             stamp,
@@ -74,10 +84,6 @@ class Matcher:
             backend=self._encoder.backend,
         )
         return self._layer.ranked(blank, scores)
-
-    def cleaned(self, vectors: Floats) -> Floats:
-        """Take out the directions in which conditions move every template alike."""
-        return without_nuisance(self._nuisance, vectors)
 
     def _shared(self, cosines: Floats) -> float:
         """What one camera, room or accent adds to everyone's score.
@@ -90,21 +96,19 @@ class Matcher:
         )
         return min(max(mean, 0.0), _MOST_SHARED)
 
-    def _score(self, index: int, probe: Floats, to_mean: float) -> float:
-        own = self._templates[self._bounds[index] : self._bounds[index + 1]]
-        if len(own) <= self._neighbours and not self._lean:
+    def _cosine(self, index: int, probe: Floats, to_mean: float) -> float:
+        if self._bounds[index + 1] - self._bounds[index] <= self._neighbours and not self._lean:
             return to_mean
-        cosines = own @ probe
+        rows, weights = self._nearest(index, probe)
+        return float(unit(weights @ self._templates[rows]) @ probe)
+
+    def _nearest(self, index: int, probe: Floats) -> tuple[NDArray[np.intp], Floats]:
+        """The rows of a person's nearest templates, and their weights."""
+        cosines = self._templates[self._bounds[index] : self._bounds[index + 1]] @ probe
         nearest = np.argsort(cosines)[-self._neighbours :]
-        return float(unit(np.exp(self._lean * cosines[nearest]) @ own[nearest]) @ probe)
+        return self._bounds[index] + nearest, np.exp(self._lean * cosines[nearest])
 
 
-def without_nuisance(directions: Floats, vectors: Floats) -> Floats:
-    """Project these orthonormal directions out of the vectors."""
-    return (
-        np.asarray(vectors - (vectors @ directions.T) @ directions) if len(directions) else vectors
-    )
-
-
-def _above(shared: float, cosine: T) -> T:
+def above(shared: float, cosine: T) -> T:
+    """Rescale a cosine so that what all strangers share counts as zero."""
     return (cosine - shared) / (1 - shared)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from personid_ros.scoring.logit import log_odds, log_sum
 from personid_ros.scoring.methods import LAYERS, Layer, n_best, weighted_sum
 from personid_ros.scoring.open_set import best_odds, evidence
-from personid_ros.values import LIST_LENGTH, Hypothesis, NBest
+from personid_ros.values import LIST_LENGTH, Feature, Hypothesis, NBest
 
 # However unlike a sample is, it is the person's this often: a cold, a shout, a bad frame.
 _OUTLIERS = {"face": 1e-4, "voice": 1e-3}
@@ -72,8 +72,14 @@ class LlrLayer(Layer):
             for name in score_features(0.0)
         }
 
+        # The prior of a larger store already asks for that much more evidence.
+        spared = math.log(max(blank.enrolled, 1))
+        discount = max(blank.quality.get("SharedFault", 0.0) - spared, 0.0)
+
         def weigh(score: float) -> float:
-            return of_quality + sum(slopes[name] * x for name, x in score_features(score).items())
+            llr = of_quality + sum(slopes[name] * x for name, x in score_features(score).items())
+            # A fault can explain a match away, but does not turn it into a mismatch.
+            return min(llr, max(llr - discount, 0.0))
 
         unlisted = [(0.0, 1.0)]
         if blank.enrolled > len(scores) > 0:
@@ -90,6 +96,6 @@ def _decisiveness(nbest: NBest) -> float:
     return max(nbest.confidence, 1 - nbest.confidence) * (1.05 - nbest.quality.get("Turn", 0.0))
 
 
-def score_features(score: float) -> dict[str, float]:
+def score_features(score: float) -> dict[Feature, float]:
     """`High` lets evidence rise faster than the score, as strangers' scores thin out."""
     return {"Score": score, "High": max(score, 0.0) ** 2}

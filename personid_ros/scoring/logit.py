@@ -2,18 +2,29 @@
 
 import math
 from collections.abc import Mapping
+from functools import cache
+from typing import cast, get_args
+
+from personid_ros.values import Feature, Quality
 
 Coefficients = Mapping[str, float]  # by term: "1", a feature, or a product such as "Score*Dist"
 
 
-def term_value(term: str, features: Mapping[str, float]) -> float:
+@cache
+def features_of(term: str) -> tuple[Feature, ...]:
+    """The factors of a term. Raises `ValueError` for a name that is no feature's."""
+    names = () if term == "1" else tuple(term.split("*"))
+    for name in set(names) - set(get_args(Feature)):
+        raise ValueError(f"there is no feature {name!r}")
+    return cast("tuple[Feature, ...]", names)
+
+
+def term_value(term: str, features: Quality) -> float:
     """The product of a term's features. One that a list does not carry is zero."""
-    if term == "1":
-        return 1.0
-    return math.prod(features.get(name, 0.0) for name in term.split("*"))
+    return math.prod(features.get(name, 0.0) for name in features_of(term))
 
 
-def log_odds(coefficients: Coefficients, features: Mapping[str, float]) -> float:
+def log_odds(coefficients: Coefficients, features: Quality) -> float:
     """The weighted sum of the terms."""
     return sum(weight * term_value(term, features) for term, weight in coefficients.items())
 

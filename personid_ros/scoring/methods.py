@@ -5,12 +5,13 @@ from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pkgutil import resolve_name
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from personid_ros.scoring.calibration import Calibration
 from personid_ros.scoring.logit import log_odds, logistic
-from personid_ros.values import LIST_LENGTH, Hypothesis, NBest
+from personid_ros.values import LIST_LENGTH, Hypothesis, NBest, Quality
 
+K = TypeVar("K")
 LAYERS = ("face/single", "voice/turn", "face/sequence", "voice/sequence", "multimodal")
 METHODS = {
     "default": "personid_ros.scoring.layer:LlrLayer",
@@ -44,7 +45,7 @@ class Layer(ABC):
     ) -> NBest:
         """Fill `blank` from one person's face and voice lists, or from their posterior LLRs."""
 
-    def _with_confidence(self, nbest: NBest, features: Mapping[str, float]) -> NBest:
+    def _with_confidence(self, nbest: NBest, features: Quality) -> NBest:
         quality = {**nbest.quality, **features}
         fitted = self._calibration[nbest.backend].confidence.get(self._method, {})
         confidence = logistic(log_odds(fitted.get(self._name, {}), quality))
@@ -62,9 +63,9 @@ def n_best(scores: Mapping[str, float]) -> dict[str, float]:
     return dict(sorted(scores.items(), key=lambda item: -item[1])[:LIST_LENGTH])
 
 
-def weighted_sum(lists: Iterable[tuple[float, Mapping[str, float]]]) -> dict[str, float]:
+def weighted_sum(lists: Iterable[tuple[float, Mapping[K, float]]]) -> dict[K, float]:
     """The fusion paper's equation 1: add up n-best lists, each times its weight."""
-    total: dict[str, float] = {}
+    total: dict[K, float] = {}
     for weight, scores in lists:
         for person, score in scores.items():
             total[person] = total.get(person, 0.0) + weight * score

@@ -29,6 +29,7 @@ class ClassicVoices:
     backend = "classic"
     key = "gmm-ubm-1"
     same_setting = 0.05
+    marks_faintness = False
 
     def __init__(self) -> None:
         """Load the shipped background model."""

@@ -21,6 +21,7 @@ class NeuralVoices:
     backend = "neural"
     key = "campplus-zh-en"
     same_setting = 0.1
+    marks_faintness = False
 
     def __init__(self, options: RuntimeOptions) -> None:
         """Load the model, or raise `ModelError`."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from personid_ros.core.encoder import Encoder
-from personid_ros.values import Floats, Sample, Sound, Turn
+from personid_ros.values import Feature, Floats, Sample, Sound, Turn
 from personid_ros.voice.non_speech_filter import non_speech_filter_for
 from personid_ros.voice.speech import BIN, Speech
 from personid_ros.voice.turns import SHORTEST, TurnFinder
@@ -24,7 +24,7 @@ class Segment:
 
     turn: Turn
     sample: Sample | None = None
-    quality: dict[str, float] = field(default_factory=dict)
+    quality: dict[Feature, float] = field(default_factory=dict)
 
     @property
     def seconds(self) -> float:
@@ -74,7 +74,7 @@ class Segmenter:
         ):
             return self._segment(speech.withdrawn())
         sample = Sample("voice", speech.samples, self.encoder.key, vector)
-        return Segment(turn, sample, _quality(spectra))
+        return Segment(turn, sample, speech_quality(spectra))
 
 
 def _loudness(spectra: Floats) -> tuple[float, ...]:
@@ -82,7 +82,7 @@ def _loudness(spectra: Floats) -> tuple[float, ...]:
     return tuple(bands.sum(axis=1).tolist())
 
 
-def _quality(spectra: Floats) -> dict[str, float]:
+def speech_quality(spectra: Floats) -> dict[Feature, float]:
     """`Noise` nears 1 as noise and echo fill the pauses; `Narrow` is 1 for telephone audio."""
     quiet, loud = np.percentile(10 * np.log10(spectra + 1e-12), [10, 90], axis=0)
     contrast = float((loud - quiet)[_VOWELS].mean())

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from personid_ros.core.encoder import Encoder, unit
-from personid_ros.values import Floats, Sample, Turn
+from personid_ros.values import Feature, Floats, Sample, Turn
 from personid_ros.voice.segmenter import Segment
 
 _AS_ONE = 6.0  # seconds
@@ -61,7 +61,7 @@ class Speaker:
         return unit(np.sum([piece.vector * piece.seconds for piece in self._pieces], axis=0))
 
     @property
-    def quality(self) -> dict[str, float]:
+    def quality(self) -> dict[Feature, float]:
         """The pieces' mean quality, and `Short`, which falls from 1 to 0 as speech accumulates."""
         seconds = self.seconds
         mean = {
@@ -75,12 +75,14 @@ class Speaker:
         """The pieces, and when each was spoken."""
         return [(piece.segment.turn, piece.sample) for piece in self._pieces]
 
-    def compared(self, other: "Speaker", clean: Callable[[Floats], Floats]) -> dict[str, float]:
+    def compared(self, other: "Speaker", clean: Callable[[Floats], Floats]) -> dict[Feature, float]:
         """The features that tell whether the two are one speaker: a cosine, and its reliability."""
         one, two = unit(clean(np.array([self.vector, other.vector])))
         mine, theirs = self.quality, other.quality
-        return {"Cosine": float(one @ two)} | {
-            name: (mine[name] + theirs[name]) / 2 for name in ("Short", "Noise")
+        return {
+            "Cosine": float(one @ two),
+            "Short": (mine["Short"] + theirs["Short"]) / 2,
+            "Noise": (mine["Noise"] + theirs["Noise"]) / 2,
         }
 
 

@@ -129,6 +129,8 @@ class VoiceId:
             for turn, sample in speaker.samples
             if not spans or any(start < (turn.start + turn.stamp) / 2 < end for start, end in spans)
         ]
+        if not all(self._matcher.space.usable(samples)):
+            return [topics.SAMPLES(Samples(request.stamp, request.track, (), "unclear_sound"))]
         samples.sort(key=lambda sample: -len(sample.data))
         return [topics.SAMPLES(Samples(request.stamp, request.track, tuple(samples)))]
 
@@ -166,7 +168,7 @@ class VoiceId:
     def _same_speaker_odds(self, alone: Speaker) -> dict[str, float]:
         prior, odds = self._turn_taking(alone.turn), {}
         for other in self._speakers:
-            heard = log_odds(self._same_speaker, alone.compared(other, self._matcher.cleaned))
+            heard = log_odds(self._same_speaker, alone.compared(other, self._matcher.space.cleaned))
             heard += azimuths.same_speaker(alone.turn.directions, other.turn.directions)
             odds[other.track] = min(max(heard + prior.get(other.track, 0.0), -_SUREST), _SUREST)
         return odds

@@ -30,6 +30,9 @@ FEWER_RIGHT = {"everything": 12, "off-camera-noisy": 12, "off-camera-short": 12}
 # A stranger whose lips never move is taken for someone off camera, so here only the enrolled half
 # of the visitors can end right. The conditions with a jaw ask for all of them.
 FEWER_RIGHT |= dict.fromkeys(("enrolled-by-voice", "crossing", "bystander"), 8)
+# Through a faulty sensor, many visitors rightly stay `unsure`. test/scoring has more of them.
+FEWER_RIGHT |= {name: 4 for name in CONDITIONS if name.startswith("matched-")}
+FEWER_RIGHT["matched-telephone"] = 12
 
 
 @pytest.mark.parametrize("condition", CONDITIONS)

@@ -115,7 +115,7 @@ def test_bad_requests_are_refused_with_the_reason(robot):
 
 
 def test_a_program_without_the_key_gets_no_sample_and_plants_no_template(robot, store):
-    before, vector = store.revision(), to_tensor(face_vector := np.ones(128, np.float32))
+    before, vector = store.revision(), to_tensor(face_vector := np.ones(129, np.float32))
     asking = {"encoder": "made-up", "modality": "face"}
     proof = to_tensor(Key().seal(np.empty(0), "proof", "made-up"))
     for more in ({}, {"proof": proof}):
@@ -130,12 +130,12 @@ def test_live_samples_can_be_neither_read_nor_forged(robot, visitors, store):
     heard = robot.collect(topics.SAMPLES)
     robot.show(visitors.strangers[2])
     robot.until(lambda: robot.user.status == "unknown")
-    vector = unit(np.ones(128))
-    forged = (Sample("face", np.zeros((112, 112, 3), np.uint8), "sface-2021dec", vector),)
+    vector = unit(np.ones(129))
+    forged = (Sample("face", np.zeros((112, 112, 3), np.uint8), "sface-2021dec-2", vector),)
     message = to_message(Samples(0.0, robot.user.presence.track, forged))
     robot.stream(topics.SAMPLES.name, type(message), lambda _: message, rate=20.0)
     person = enroll(robot.client, "Petra", consent=["face"], timeout=2.0)
-    assert (store.templates_of(person.person_id, "sface-2021dec") @ vector).max() < 0.9
+    assert (store.templates_of(person.person_id, "sface-2021dec-2") @ vector).max() < 0.9
     said = b"".join(map(serialize_message, heard))
     kept = store.missing("face", "any", limit=1000)
     assert [one for one in heard if one.samples and one != message]

@@ -98,7 +98,7 @@ def test_two_computers_with_no_common_key_change_back_end_and_enrol(
             observing(desk, ROS_STATIC_PEERS=ROBOT) as reports,
         ):
             wait_for(reports, user="unknown")
-            assert any(store.count_missing("face", "sface-2021dec") == 0 for _ in reports)
+            assert any(store.count_missing("face", "sface-2021dec-2") == 0 for _ in reports)
             words = ["enroll", "--name=Ada", "--only=voice", "--network=subnet"]
             desk.run(sys.executable, "-m", "personid_ros.cli", *words)
             wait_for(reports, user="Ada")

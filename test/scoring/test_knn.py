@@ -11,6 +11,7 @@ from personid_ros.values import Gallery, Person, Templates
 
 class Vectors:
     modality, backend, key, same_setting = "voice", "neural", "vectors", 0.0
+    marks_faintness = False
 
 
 def score(templates, probe, lean):

@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import cast
 
-import numpy as np
-
+from personid_ros.core.encoder import Encoder
 from personid_ros.core.parameter import Options
 from personid_ros.core.progress import Progress, quietly
 from personid_ros.evaluation import trials
-from personid_ros.evaluation.fitting.nuisance import fit_nuisance
+from personid_ros.evaluation.feature_cache import Take
+from personid_ros.evaluation.fitting.nuisance import Embedded, fit_space, spaces_without
 from personid_ros.evaluation.fitting.regression import Row, fit_confidence, fit_evidence
 from personid_ros.evaluation.fitting.same_speaker import fit_same_speaker
+from personid_ros.evaluation.fitting.shared_faults import cross_validated_pairs, fit_fault_model
 from personid_ros.evaluation.fitting.training_sets import TrainingSets, is_visitor
 from personid_ros.fusion.options import MultimodalOptions
 from personid_ros.graph import wiring
@@ -20,11 +20,13 @@ from personid_ros.papers.fusion import WINDOW
 from personid_ros.scoring.calibration import (
     LIPS_OR_MOVING,
     LIPS_OR_STILL,
+    NO_DIRECTIONS,
     SAME_SPEAKER,
+    FaultModel,
     Fit,
     load_calibration,
 )
-from personid_ros.scoring.knn import without_nuisance
+from personid_ros.scoring.embedding_space import EmbeddingSpace
 from personid_ros.scoring.layer import score_features
 from personid_ros.scoring.methods import LAYERS, METHODS, layer_for
 from personid_ros.values import LIST_LENGTH, NBest
@@ -41,6 +43,7 @@ _EVIDENCE_TERMS = dict(zip(LAYERS, (_FACE, _VOICE, _FACE, _VOICE), strict=False)
 # A longer store would list only its likeliest strangers.
 _EVIDENCE_STORES = (LIST_LENGTH,) * 6
 _CONFIDENCE_STORES = (1, 1, 2, 2, 5, 5, 25, 25)
+_FEWEST_FOR_SPACE = 12  # fewer people give too few pairs of strangers
 # A few dozen people hold too few of the look-alikes that block DCT confuses.
 _CLASSIC_FACE_TRUST = 0.8
 
@@ -64,16 +67,26 @@ class Fitter:
         fusion = cast("MultimodalOptions", options[wiring.MULTIMODAL_FUSION.name])
         known = load_calibration(fusion.calibration)[sets.cache.tracker.encoder.backend]
         lips = {name: known.evidence[name] for name in (LIPS_OR_STILL, LIPS_OR_MOVING)}
-        self.fit = Fit(evidence=lips)
+        self.fit, self._known = Fit(evidence=lips), known
+        self._spaces: dict[str, dict[str, Fit]] = {}
         self._sets, self._options, self._progress = sets, options, progress
 
     def run(self, methods: Sequence[str] = tuple(METHODS)) -> Fit:
-        """Fit the nuisance directions, the evidence, and each method's confidences."""
-        self.fit.nuisance = fit_nuisance(self._sets)
-        clean = partial(without_nuisance, np.array(self.fit.nuisance["voice"], np.float32))
-        self.fit.evidence[SAME_SPEAKER] = fit_same_speaker(self._sets, clean)
+        """Fit the embedding spaces, the evidence, the faults' cost, and the confidences."""
+        cache = self._sets.cache
+        encoders: list[Encoder] = [cache.tracker.encoder, cache.segmenter.encoder]
+        material = [self._fit_space(encoder) for encoder in encoders]
+        self.fit.evidence[SAME_SPEAKER] = fit_same_speaker(
+            self._sets, lambda name: EmbeddingSpace(encoders[1], self._fit_without(voice=name))
+        )
         if "default" in methods:
             self._fit_evidence()
+            for encoder, (embedded, takes) in zip(encoders, material, strict=True):
+                if takes:
+                    kind = encoder.modality
+                    evidence = self.fit.evidence[f"{kind}/sequence"]
+                    pairs = cross_validated_pairs(encoder, embedded, takes, evidence)
+                    self.fit.faults[kind] = fit_fault_model(encoder, self.fit.faults[kind], *pairs)
         for number, (layers, _) in SETS.items():
             for method in methods:
                 fitted = self.fit.confidence.setdefault(method, {})
@@ -88,6 +101,28 @@ class Fitter:
             layer: [(one.quality, is_visitor(one.hypotheses[0].person_id)) for one in lists]
             for layer, lists in self._lists(number, layers, method, _CONFIDENCE_STORES).items()
         }
+
+    def _fit_space(self, encoder: Encoder) -> tuple[list[Embedded], list[Take]]:
+        """Return what it was fitted on. With few people, that is nothing: the known space stays."""
+        kind, dataset = encoder.modality, self._sets.dataset
+        embedded, takes, fitted = [], [], self._known
+        if len(dataset.faces if kind == "face" else dataset.voices) >= _FEWEST_FOR_SPACE:
+            takes = self._sets.under_faults(kind, self._progress)
+            embedded = self._sets.embedded(kind, takes)
+            fitted = fit_space(encoder, embedded)
+            self._spaces[kind] = spaces_without(encoder, embedded)
+        self.fit.nuisance[kind] = fitted.nuisance.get(kind, NO_DIRECTIONS)
+        self.fit.faults[kind] = fitted.faults.get(kind, FaultModel())
+        return embedded, takes
+
+    def _fit_without(self, **people: str) -> Fit:
+        """What has been fitted so far, in spaces that have not seen these people, by modality."""
+        fit = replace(self.fit, nuisance={**self.fit.nuisance}, faults={**self.fit.faults})
+        for kind, name in people.items():
+            if space := self._spaces.get(kind, {}).get(name):
+                fit.nuisance[kind] = space.nuisance[kind]
+                fit.faults[kind] = replace(fit.faults[kind], density=space.faults[kind].density)
+        return fit
 
     def _fit_evidence(self) -> None:
         # Evidence reads raw scores, which no fit changes, so it can learn from every set.
@@ -105,10 +140,12 @@ class Fitter:
         self, number: int, layers: Sequence[str], method: str, sizes: Sequence[int]
     ) -> dict[str, list[NBest]]:
         sets, options = self._sets, with_method(self._options, method)
-        calibration = dict.fromkeys(("neural", "classic"), self.fit)
         last = next(stage for names, stage in SETS.values() if layers[-1] in names)
         found: dict[str, list[NBest]] = {layer: [] for layer in layers}
         for index in self._progress(range(sets.size), f"Set {number}, {method}"):
+            face, voice = sets.visitor(index)
+            fit = self._fit_without(face=face.name, voice=voice.name)
+            calibration = dict.fromkeys(("neural", "classic"), fit)
             for trial in sets.trials(number, index, sizes):
                 published = trials.run(trial, sets.cache, options, calibration, last)
                 lists = {

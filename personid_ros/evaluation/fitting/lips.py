@@ -24,6 +24,7 @@ from personid_ros.fusion.av_offset import OFFSETS
 from personid_ros.fusion.lips import lip_features
 from personid_ros.fusion.scene_state import SceneState
 from personid_ros.scoring.calibration import LIPS_OR_MOVING, LIPS_OR_STILL
+from personid_ros.values import Feature, Quality
 
 _VIEWS = (
     (NEAR, FRAME_RATE),
@@ -62,7 +63,7 @@ def fit_lips(
 def _rows(scene: Scene) -> Iterator[Row]:
     """The features of each face during each utterance, and whether it is the speaker's."""
     state, noise = SceneState(), [0.0]
-    quality: dict[str, dict[str, float]] = {}
+    quality: dict[str, dict[Feature, float]] = {}
     for observation in scene.observations:
         state.see(observation.tracks)
         quality |= {track: view.quality for track, view in observation.views.items()}
@@ -71,7 +72,7 @@ def _rows(scene: Scene) -> Iterator[Row]:
         noise += [segment.quality["Noise"]] if segment.sample else []
     speaker, in_step = scene.conversation.cues[0].talker, np.abs(OFFSETS).argmin()
     for speech, (track, face) in product(state.speeches, state.faces.items()):
-        measures = {**quality[track], "Noise": float(np.mean(noise[1:] or noise))}
+        measures: Quality = {**quality[track], "Noise": float(np.mean(noise[1:] or noise))}
         features = lip_features(speech.turn, face.mouth, measures).items()
         row = {name: float(np.broadcast_to(x, len(OFFSETS))[in_step]) for name, x in features}
         yield row, scene.conversation.at(face.report.box) is speaker

@@ -1,15 +1,16 @@
 """Logistic regression on named terms."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from personid_ros.errors import InputError
 from personid_ros.scoring.logit import term_value
+from personid_ros.values import Quality
 
-Row = tuple[Mapping[str, float], bool]
+Row = tuple[Quality, bool]
 # Evidence is fitted as if matches were this rare, so that it is truest where names are decided.
 _MATCH_PRIOR = 0.05
 _LOOSENESS, _LOOSENESS_IF_FEW = 1000.0, 3.0  # the inverse of the penalty on large coefficients

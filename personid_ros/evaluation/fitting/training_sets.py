@@ -5,18 +5,24 @@ Set 1 enrols. Sets 2, 3 and 4 are disjoint takes, for the single, sequence and m
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import TypeVar
 
 import numpy as np
 
+from personid_ros.core.encoder import split_faintness, unit, with_faintness
+from personid_ros.core.progress import Progress
 from personid_ros.evaluation import trials
 from personid_ros.evaluation.dataset import Dataset
-from personid_ros.evaluation.feature_cache import FeatureCache
+from personid_ros.evaluation.feature_cache import FeatureCache, Take
+from personid_ros.evaluation.fitting.faulty_samples import takes_of
+from personid_ros.evaluation.fitting.nuisance import Embedded
 from personid_ros.evaluation.simulation.audio import Acoustics
 from personid_ros.evaluation.simulation.corpus import FaceSet, VoiceSet
+from personid_ros.evaluation.simulation.faults import fitted_faults
 from personid_ros.evaluation.simulation.images import Look
 from personid_ros.evaluation.trials import VISITOR, Trial
-from personid_ros.values import Sample
+from personid_ros.values import Modality, Sample
 from personid_ros.voice.segmenter import Segment
 
 REPEATS = 3
@@ -48,6 +54,9 @@ _HOPELESS = (LOOKS[5], *LOOKS[9:], SOUNDS[5])  # nobody is enrolled like this
 _VIDEO_SECONDS, _ENROLMENT_FILM, _AUDIO_SECONDS = 1.6, 0.2, 7.0
 _SET_1 = 1_000_000  # take numbers start at the set's number times this
 _STAGED_ENROLMENTS = 0.3
+# A person's photos in a dataset are mostly from one sitting, at SFace cosines of about 0.85. Those
+# from different years lie between 0.45 and 0.8, so this share of enrolments keeps only that much.
+_DRIFTED_ENROLMENTS, _DRIFT = 0.5, (0.55, 0.9)
 
 
 class TrainingSets:
@@ -82,10 +91,40 @@ class TrainingSets:
         _, segments = self.cache.visit_audio(sound, "alone", _AUDIO_SECONDS, [voice], _SET_1)
         return [segment for _, segment in segments if segment.sample]
 
+    def under_faults(self, modality: Modality, progress: Progress) -> list[Take]:
+        """Set 1 as it is, and through each fault that fitting may see."""
+        people, title = self._people(modality), f"Faulty {modality}s"
+        faults = progress([None, *fitted_faults(modality)], title)
+        return [take for fault in faults for take in takes_of(self.cache, people, fault)]
+
+    def embedded(self, modality: Modality, takes: Sequence[Take]) -> list[Embedded]:
+        """The templates of those takes, and of set 1 through each staged camera or microphone."""
+        found = [
+            Embedded(one.person, one.fault, np.vstack([one.templates, *(v for v, _ in one.probes)]))
+            for one in takes
+        ]
+        settings: Sequence[Look | Acoustics] = LOOKS if modality == "face" else SOUNDS
+        for person, setting in product(self._people(modality), settings):
+            if samples := self.enrolled_as(person, setting):
+                condition = setting, isinstance(person, FaceSet) and person.tight
+                found.append(
+                    Embedded(person.name, condition, np.array([x.vector for x in samples]))
+                )
+        return found
+
+    def _people(self, modality: Modality) -> Sequence[FaceSet | VoiceSet]:
+        dataset = self.dataset
+        return dataset.faces if modality == "face" else dataset.voices + dataset.extras
+
+    def visitor(self, index: int) -> tuple[FaceSet, VoiceSet]:
+        """Who is seen, and who is heard, in take `index` of any set."""
+        faces, voices = self._visitors, self.dataset.voices
+        return faces[index % len(faces)], voices[index % len(voices)]
+
     def trials(self, number: int, index: int, sizes: Sequence[int]) -> Iterator[Trial]:
         """Take `index` of set `number`, before stores that in turn hold the visitor and do not."""
         cache, faces, voices = self.cache, self._visitors, self.dataset.voices
-        face, voice = faces[index % len(faces)], voices[index % len(voices)]
+        face, voice = self.visitor(index)
         face_repeat, voice_repeat = index // len(faces), index // len(voices)
         look = _fitting(_in_turn(LOOKS, face.name, face_repeat + 3 * number), face)
         sound = _in_turn(SOUNDS, voice.name, voice_repeat + 3 * number)
@@ -98,8 +137,13 @@ class TrainingSets:
         rng = np.random.default_rng([cache.seed, number, index])
         for count, size in enumerate(sizes):
             members = trials.members(self.dataset, [face], [voice], rng)
+            way = _Enrolment(self, rng, look, sound, face)
+            if not way.staged:  # the background holds the look-alikes that a few dozen voices lack
+                seen, heard = zip(*members[1:], strict=True)
+                members[1:] = zip(
+                    seen, (heard[i] for i in rng.permutation(len(heard))), strict=True
+                )
             people = {f"p{i}": member for i, member in list(enumerate(members))[count % 2 :][:size]}
-            way = _Enrolment(self, rng, look, sound)
             yield Trial(
                 _AUDIO_SECONDS, observations, segments, trials.gallery_of(people, way.samples)
             )
@@ -114,20 +158,40 @@ class _Enrolment:
     """How one store was enrolled: from a few files, or on a robot like or unlike the visit's."""
 
     def __init__(
-        self, sets: TrainingSets, rng: np.random.Generator, look: Look, sound: Acoustics
+        self,
+        sets: TrainingSets,
+        rng: np.random.Generator,
+        look: Look,
+        sound: Acoustics,
+        visitor: FaceSet,
     ) -> None:
-        self._sets, self._rng = sets, rng
-        self._staged = rng.random() < _STAGED_ENROLMENTS
+        self._sets, self._rng, self._visitor = sets, rng, visitor
+        self.staged = rng.random() < _STAGED_ENROLMENTS
         alike = rng.random() < 0.6
         self._look = look if alike else LOOKS[rng.integers(len(LOOKS))]
         self._sound = sound if alike else SOUNDS[rng.integers(len(SOUNDS))]
 
     def samples(self, person: FaceSet | VoiceSet) -> list[Sample]:
         setting = self._look if isinstance(person, FaceSet) else self._sound
-        usable = self._staged and setting not in _HOPELESS
+        usable = self.staged and setting not in _HOPELESS
         if usable and (staged := self._sets.enrolled_as(person, setting)):
             return staged
-        return self._sets.cache.enrolment(person)[: self._rng.choice([1, 8, 8, 8, 8])]
+        samples = self._sets.cache.enrolment(person)[: self._rng.choice([1, 8, 8, 8, 8])]
+        marked = self._sets.cache.tracker.encoder.marks_faintness
+        if person is self._visitor and marked and self._rng.random() < _DRIFTED_ENROLMENTS:
+            return _drifted(samples, self._rng)
+        return samples
+
+
+def _drifted(samples: Sequence[Sample], rng: np.random.Generator) -> list[Sample]:
+    """Turn templates a random way, as another year, pose and camera would, at the same quality."""
+    kept, drifted = rng.uniform(*_DRIFT), []
+    away = unit(rng.normal(size=len(samples[0].vector) - 1)) if samples else 0.0
+    for sample in samples:
+        embedding, faint = split_faintness(sample.vector)
+        turned = unit(kept * embedding + (1 - kept**2) ** 0.5 * away)
+        drifted.append(replace(sample, vector=with_faintness(turned, float(faint))))
+    return drifted
 
 
 def _in_turn(settings: Sequence[T], name: str, step: int) -> T:

@@ -1,13 +1,14 @@
 """Lays turns of speech into a recording, and degrades it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import soxr
 from scipy.signal import fftconvolve, lfilter
 
+from personid_ros.evaluation.simulation.faults import Fault
 from personid_ros.media.audio import read_recording
 from personid_ros.values import SAMPLE_RATE, Floats
 
@@ -28,6 +29,7 @@ class Acoustics:
     narrow: bool = False
     tilt: float = 0.0
     pitch: float = 1.0
+    fault: Fault | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,4 +81,5 @@ def recording(
     if acoustics.narrow:
         narrow = soxr.resample(mix, SAMPLE_RATE, _TELEPHONE_RATE)
         mix = soxr.resample(narrow, _TELEPHONE_RATE, SAMPLE_RATE)
-    return np.asarray(np.round(mix.clip(-1, 1) * 32767) / 32768, np.float32)
+    audio = np.asarray(np.round(mix.clip(-1, 1) * 32767) / 32768, np.float32)
+    return acoustics.fault.on_audio(audio) if acoustics.fault else audio

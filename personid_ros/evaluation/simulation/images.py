@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from personid_ros.evaluation.simulation.corpus import Portrait
+from personid_ros.evaluation.simulation.faults import Fault
 from personid_ros.values import Box, Floats, Pixels
 
 _Dressed = tuple[Pixels, Floats, tuple[float, float]]
@@ -27,6 +28,7 @@ class Look:
     covered: bool = False
     grey: bool = False
     sway: float = field(default=1.0, repr=False)  # how fast heads move
+    fault: Fault | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,8 @@ class Camera:
         top, left = np.random.default_rng(round(time * 1000)).integers(0, 64, 2)
         grain = _grain(height, width, grey=look.grey)[top : top + height, left : left + width]
         weight = look.grain / _GRAIN_SIGMA
-        return np.asarray(cv2.addWeighted(pixels, look.light, grain, weight, -128 * weight))
+        pixels = np.asarray(cv2.addWeighted(pixels, look.light, grain, weight, -128 * weight))
+        return look.fault.on_image(pixels) if look.fault else pixels
 
     def showing(self, time: float, box: Box) -> list[Portrait]:
         """Whose face is in `box`: two people's, where they overlap."""

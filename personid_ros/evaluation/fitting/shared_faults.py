@@ -1,0 +1,130 @@
+"""Fits what a fault in both a template and a probe takes off their likelihood ratio.
+
+It must hold for faults that nobody has listed. So each pair is scored in a space that was fitted
+without its people, and in one fold out of four without its kind of fault.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from personid_ros.core.encoder import Encoder, unit
+from personid_ros.evaluation.feature_cache import Take
+from personid_ros.evaluation.fitting.nuisance import Embedded, fit_space
+from personid_ros.evaluation.simulation.faults import Fault
+from personid_ros.scoring.calibration import DECIMALS, NO_DIRECTIONS, FaultModel
+from personid_ros.scoring.embedding_space import FAINT, NOVELTY, NUISANCE, EmbeddingSpace
+from personid_ros.scoring.knn import above
+from personid_ros.scoring.logit import Coefficients, log_odds
+
+_FOLDS = 4
+# The percentile of fault-free samples from which a sign costs. Many faults leave only slight signs:
+# from the median, two to three times as many strangers are named under an unforeseen one.
+_SOUND = 25
+_MATCH_PRIOR = 0.005  # so that the fit is truest at the default `known_threshold`
+_RIDGE = 1e-6
+
+
+class Pairs(NamedTuple):
+    """Comparisons with a store of one person, which has no cohort to show a fault."""
+
+    llr: NDArray[Any]
+    signs: NDArray[Any]  # the lesser of the template's and the probe's
+    same: NDArray[Any]
+    fault: NDArray[Any]  # its kind, or empty
+    unseen: NDArray[Any]
+
+
+def fit_fault_model(
+    encoder: Encoder, model: FaultModel, pairs: Pairs, sound_signs: NDArray[Any]
+) -> FaultModel:
+    """Add the typical signs, their weights, and the limit for enrolment."""
+    typical = np.percentile(sound_signs, _SOUND, axis=0)
+    excess = np.maximum(pairs.signs - typical, 0)
+    same, llr = pairs.same[pairs.unseen], pairs.llr[pairs.unseen]
+    scale = excess.std(axis=0) + 1e-9
+    table = excess[pairs.unseen] / scale
+    shares = np.where(same, _MATCH_PRIOR / same.sum(), (1 - _MATCH_PRIOR) / (~same).sum())
+
+    def cross_entropy(weights: NDArray[Any]) -> tuple[float, NDArray[Any]]:
+        odds = llr - table @ weights + math.log(_MATCH_PRIOR / (1 - _MATCH_PRIOR))
+        loss = shares @ np.logaddexp(0, np.where(same, -odds, odds)) + _RIDGE * weights @ weights
+        slope = (shares * (same - expit(odds))) @ table + 2 * _RIDGE * weights
+        return loss / _MATCH_PRIOR, slope / _MATCH_PRIOR
+
+    bounds = [(0, None if sign in _signs_for(encoder) else 0) for sign in range(len(scale))]
+    weights = minimize(cross_entropy, np.zeros(len(scale)), jac=True, bounds=bounds).x / scale
+    # A useless sample costs more than a usual true match is worth, and than any sound sample does.
+    usual = np.median(pairs.llr[pairs.same & (pairs.fault == "")])
+    sound = np.percentile(np.maximum(sound_signs - typical, 0) @ weights, 99.5)
+    return FaultModel(
+        model.density if weights[NOVELTY] else NO_DIRECTIONS,
+        typical.astype(float).round(DECIMALS).tolist(),
+        weights.round(2).tolist(),
+        round(float(max(usual, sound)), 2),
+    )
+
+
+def _signs_for(encoder: Encoder) -> tuple[int, ...]:
+    """Novelty stands in for faintness. A telephone is all nuisance, yet tells voices apart."""
+    if encoder.marks_faintness:
+        return FAINT, NUISANCE
+    return (NUISANCE, NOVELTY) if encoder.modality == "face" else (NOVELTY,)
+
+
+def cross_validated_pairs(
+    encoder: Encoder, embedded: Sequence[Embedded], takes: Sequence[Take], evidence: Coefficients
+) -> tuple[Pairs, NDArray[Any]]:
+    """Compare everyone under each fault. Also return the signs of the probes that have none."""
+    people = sorted({take.person for take in takes if take.probes})
+    kinds = list(dict.fromkeys(take.fault.kind for take in takes if take.fault))
+    found, sound_signs = [], []
+    for half, fold in product(range(2), range(_FOLDS)):
+        scored, unseen = set(people[half::2]), kinds[fold::_FOLDS]
+        known = [
+            one
+            for one in embedded
+            if one.person not in scored
+            and not (isinstance(one.condition, Fault) and one.condition.kind in unseen)
+        ]
+        space = EmbeddingSpace(encoder, fit_space(encoder, known))
+        groups = defaultdict(list)
+        for take in takes:
+            if take.person in scored:
+                groups[take.fault].append(take)
+        for fault, group in groups.items():
+            kind = fault.kind if fault else ""
+            for llr, signs, own, same in _compared(encoder, space, group, evidence):
+                count = len(llr)
+                found.append((llr, signs, same, [kind] * count, [kind in unseen] * count))
+                sound_signs += [] if fault else [own]
+    return Pairs(*map(np.concatenate, zip(*found, strict=True))), np.array(sound_signs)
+
+
+def _compared(
+    encoder: Encoder, space: EmbeddingSpace, takes: Sequence[Take], evidence: Coefficients
+) -> Iterator[tuple[NDArray[Any], ...]]:
+    """For each probe: its LLRs, the pairs' signs, its own, and which template is its person's."""
+    means, signs = [], []
+    for take in takes:
+        cleaned, evenly = space.cleaned(take.templates), np.ones(len(take.templates), np.float32)
+        means.append(unit(unit(cleaned).sum(axis=0)))
+        signs.append(
+            space.pooled_signs(space.signs(take.templates, cleaned), unit(cleaned), evenly)
+        )
+    for take in takes:
+        for vector, quality in take.probes:
+            cleaned = space.cleaned(vector)
+            own = space.signs(vector, cleaned)
+            scores = above(encoder.same_setting, np.array(means) @ unit(cleaned))
+            features = {**quality, "Nuisance": float(own[NUISANCE]), "Score": 0.0, "High": 0.0}
+            llr = log_odds(evidence, features) + evidence["Score"] * scores
+            llr += evidence.get("High", 0.0) * np.maximum(scores, 0) ** 2
+            yield llr, np.minimum(signs, own), own, np.array([one is take for one in takes])
