@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from anyascii import anyascii
 
@@ -25,6 +25,7 @@ class Entry(NamedTuple):
     person: Person
     last_seen: date | None
     kept_since: date | None
+    plain_name: str  # without case and accents
 
     @property
     def absent_since(self) -> date | None:
@@ -35,10 +36,24 @@ class Entry(NamedTuple):
 def entries_in(store: Store, person_id: str | None = None) -> list[Entry]:
     """Return everyone in the order of their enrolment, or just one person."""
     with store.database.reading() as connection:
-        return [
-            Entry(person, read_day(last_seen), read_day(kept_since))
-            for person, last_seen, kept_since in rows.read_dated(connection, person_id)
-        ]
+        return list(map(_entry, rows.read_dated(connection, person_id)))
+
+
+class Directory:
+    """For reading everyone again and again: only the rows that have changed are parsed."""
+
+    def __init__(self, store: Store) -> None:
+        """Read nothing yet."""
+        self._store = store
+        self._parsed: dict[tuple[Any, ...], Entry] = {}
+
+    def read(self) -> list[Entry]:
+        """Return what `entries_in` does."""
+        with self._store.database.reading() as connection:
+            found = rows.read_dated(connection)
+            parsed = {row: self._parsed.get(row) or _entry(row) for row in found}
+        self._parsed = parsed
+        return list(parsed.values())
 
 
 def search(entries: Iterable[Entry], words: str = "", order: str = "name") -> list[Entry]:
@@ -47,20 +62,22 @@ def search(entries: Iterable[Entry], words: str = "", order: str = "name") -> li
     Case and accents do not count, so "kruger" finds Zoë Krüger.
     """
     wanted = [_plain(word) or word for word in words.split()]
-    named = ((_plain(entry.person.name), entry) for entry in entries)
-    found = [
-        (name, entry)
-        for name, entry in named
-        if all(word in name or word == entry.person.person_id for word in wanted)
-    ]
+    found = list(entries)
+    for word in wanted:
+        found = [one for one in found if word in one.plain_name or word == one.person.person_id]
     if order == "newest":
-        return [entry for _, entry in reversed(found)]
-    ranked = [entry for _, entry in sorted(found, key=lambda pair: pair[0])]
+        return found[::-1]
+    ranked = sorted(found, key=lambda entry: entry.plain_name)
     if order == "recent":
         ranked.sort(key=lambda entry: entry.last_seen or date.min, reverse=True)
     elif order == "absent":
         ranked.sort(key=lambda entry: entry.absent_since or date.max)
     return ranked
+
+
+def _entry(row: tuple[Any, ...]) -> Entry:
+    person = rows.as_person(row[:-2])
+    return Entry(person, read_day(row[-2]), read_day(row[-1]), _plain(person.name))
 
 
 def _plain(text: str) -> str:

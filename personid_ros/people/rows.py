@@ -33,13 +33,13 @@ class Encounter(NamedTuple):
 
 def read_people(connection: sqlite3.Connection) -> tuple[Person, ...]:
     """Return everyone, in the order of their enrolment."""
-    return tuple(map(_as_person, connection.execute(f"{_PEOPLE} ORDER BY rowid")))
+    return tuple(map(as_person, connection.execute(f"{_PEOPLE} ORDER BY rowid")))
 
 
 def read_dated(
     connection: sqlite3.Connection, person_id: str | None = None
-) -> list[tuple[Person, str | None, str | None]]:
-    """Return everyone, or one person, with `last_seen` and `kept_since`."""
+) -> list[tuple[Any, ...]]:
+    """Return everyone's row, or one person's: what `as_person` takes, `last_seen`, `kept_since`."""
     dated = "last_seen, kept_since" if format_of(connection) > 1 else "NULL, NULL"
     columns = f"rowid, {_PERSON}, {dated}"
     if person_id is None:
@@ -48,7 +48,7 @@ def read_dated(
         found = sorted(json.loads(connection.execute(query).fetchone()[0]))
     else:
         found = [_row_of(connection, f"SELECT {columns} FROM people p", person_id)]  # noqa: S608
-    return [(_as_person(row[1:-2]), row[-2], row[-1]) for row in found]
+    return [tuple(row[1:]) for row in found]
 
 
 def advance_day(
@@ -128,7 +128,8 @@ def read_revision(connection: sqlite3.Connection) -> int:
     return int(connection.execute("SELECT total(revision) FROM state").fetchone()[0])
 
 
-def _as_person(row: Sequence[Any]) -> Person:
+def as_person(row: Sequence[Any]) -> Person:
+    """Return the person of a row, once their name's checksum has been verified."""
     person_id, first_name, last_name, checksum, typed, has_face, has_voice = row
     name = packing.verified_name(first_name, last_name, checksum)
     return Person(person_id, *name, bool(typed), bool(has_face), bool(has_voice))
@@ -143,7 +144,7 @@ def _row_of(connection: sqlite3.Connection, query: str, person_id: str) -> Seque
 
 def read_person(connection: sqlite3.Connection, person_id: str) -> Person:
     """Return one person, or raise `InputError`."""
-    return _as_person(_row_of(connection, _PEOPLE, person_id))
+    return as_person(_row_of(connection, _PEOPLE, person_id))
 
 
 def read_consent(connection: sqlite3.Connection, person_id: str) -> frozenset[Modality]:

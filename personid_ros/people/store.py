@@ -211,7 +211,7 @@ class Store:
                 "UPDATE samples SET person_id = ? WHERE person_id = ?", (keep_id, duplicate_id)
             )
             connection.execute(_KEEP_ON_UNDO, (keep_id, None))
-            [(_, last_seen, kept_since)] = rows.read_dated(connection, duplicate_id)
+            [(*_, last_seen, kept_since)] = rows.read_dated(connection, duplicate_id)
             rows.advance_day(connection, keep_id, "last_seen", last_seen)
             rows.advance_day(connection, keep_id, "kept_since", kept_since)
             connection.execute("DELETE FROM people WHERE person_id = ?", (duplicate_id,))

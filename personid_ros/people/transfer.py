@@ -145,7 +145,7 @@ def _read(connection: sqlite3.Connection, person_id: str, skipping: _Errors = ()
     if not is_person_id(person_id):
         raise sqlite3.DatabaseError("an ID is malformed")
     clean_name(*packing.verified_name(*row[1:4]))
-    [(_, last_seen, _)] = rows.read_dated(connection, person_id)
+    [(*_, last_seen, _)] = rows.read_dated(connection, person_id)
     record = _Record(row, last_seen if read_day(last_seen) else None, [])
     query = "SELECT sample_id, modality FROM samples WHERE person_id = ? ORDER BY sample_id"
     for sample_id, modality in connection.execute(query, (person_id,)).fetchall():

@@ -1,5 +1,6 @@
 """Serves the application over HTTP."""
 
+import gc
 import logging
 import socket
 from collections.abc import Callable
@@ -29,6 +30,7 @@ def serve(site: Site, host: str, port: int, announce: Callable[[str], object]) -
         site.everyone()
         for template in app.jinja_env.list_templates():
             app.jinja_env.get_template(template)
+        gc.freeze()  # A collection of all the libraries' objects would hold up a page.
         server = create_server(
             app,
             sockets=[listener],

@@ -12,7 +12,7 @@ from flask import current_app
 
 from personid_ros.core.encoder import Encoder
 from personid_ros.models.download import without_downloading
-from personid_ros.people.directory import Entry, entries_in
+from personid_ros.people.directory import Directory, Entry
 from personid_ros.people.extraction import EncoderFor
 from personid_ros.people.review import Concern, Reviewer, current
 from personid_ros.people.store import Store
@@ -56,7 +56,7 @@ class Site:
         self.classic: set[Modality] = set()
         self._encoder_for = encoder_for
         self._review = BackgroundJob(Reviewer(store, self.encoder_for).review)
-        self._everyone = Everyone(-1, [], {})
+        self._directory, self._everyone = Directory(store), Everyone(-1, [], {})
         self._loading, self._uploading = threading.Lock(), threading.Lock()
         self._upload: Path | None = None
 
@@ -71,7 +71,7 @@ class Site:
     def everyone(self) -> Everyone:
         """Return the people, who are read again only after a change."""
         if (revision := self.store.revision()) != self._everyone.revision:
-            entries = entries_in(self.store)
+            entries = self._directory.read()
             people = {entry.person.person_id: entry.person for entry in entries}
             self._everyone = Everyone(revision, entries, people)
         return self._everyone

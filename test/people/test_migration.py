@@ -57,7 +57,7 @@ def migrate(path):
 
 def test_reading_leaves_the_file_as_it_is(path):
     store = Store(path)
-    assert [entry[1:] for entry in entries_in(store)] == [(None, None)] * 2
+    assert [entry[1:3] for entry in entries_in(store)] == [(None, None)] * 2
     assert len(samples_of(store, store.people()[0].person_id)) == 2
     assert gallery_of(store, [HashEncoder()]).templates["face-hash"].owners.tolist() == [0]
     Reviewer(store, HashEncoder).review()
@@ -69,7 +69,7 @@ def test_the_first_write_migrates_and_keeps_every_value(path, tmp_path):
     before = format_1_content(path)
     Store(path).mark_seen([before[0][0][0]])
     assert (ask(path, "PRAGMA user_version"), format_1_content(path)) == ([(2,)], before)
-    assert [entry[1:] for entry in entries_in(Store(path))] == [(DAY, DAY), (None, DAY)]
+    assert [entry[1:3] for entry in entries_in(Store(path))] == [(DAY, DAY), (None, DAY)]
     Store(new := tmp_path / "new.db").add("Tom", "", [face(1)])
     schema = "SELECT sql FROM sqlite_master"
     assert ask(path, schema) == ask(new, schema)
