@@ -25,7 +25,7 @@ _SIGNS, _HINTS = 2, 3  # comparisons in a row that must show it
 _CAMERA_MOVED = 3.0  # times the least shift that counts: from there, it is measured anew
 _STRIDE = 0.15  # face sizes: a shift that the detector alone can vouch for
 _PROOF = 0.15  # face sizes of motion, after which a face is a person's for good
-_WORTH = 0.03  # what any other sign counts for
+_WORTH = 0.03  # the least that a sign counts for
 
 _READABLE = 0.85  # correlation
 _CLEAR_RIM, _RIM_NOISE = 0.25, 12.0  # the rim's error allowed, and its multiple of the least error
@@ -113,6 +113,8 @@ class Liveness:
     def _interval(self, stamp: float) -> float:
         if stamp - self._began < _EAGER_FOR or (self._strengths and self._strengths[-1] >= 1):
             return 0.0
+        if self._motion and self._unmoved < _EAGER_FOR:  # a steady beat can miss a steady sway
+            return 0.0
         return _PICTURE_EVERY if self.picture and not self._motion else _EVERY
 
     def _weigh_small(self, before: _Sight, now: _Sight, found: Comparison) -> None:
@@ -125,7 +127,7 @@ class Liveness:
                 self._reference = replace(now, patch=before.patch, place=found.place)
             shift = 0.0
         deformation = found.deformation / _DEFORMATION
-        self._note(now, max(shift / noise, deformation), shift + _WORTH * (deformation >= 1))
+        self._note(now, max(shift / noise, deformation), max(shift, _WORTH))
 
     def _weigh_large(self, before: _Sight, now: _Sight, found: Comparison | None) -> None:
         """Look for motion in a face that is no longer what it was. Blur does not deform it."""

@@ -12,6 +12,7 @@ from personid_ros.evaluation.simulation.room import flat
 from personid_ros.face.backends import load_face_encoder
 from personid_ros.face.options import FaceOptions
 from personid_ros.face.tracker import Tracker
+from personid_ros.values import Frame
 
 pytestmark = pytest.mark.usefixtures("neural")
 
@@ -74,6 +75,16 @@ def test_a_face_that_has_spoken_is_greeted_and_stays(shared):
 def test_a_still_that_sways_against_the_wall_is_a_person(shared, plain):
     robot = Robot(shared)
     robot.play(robot.film(12, robot.person(0), plain=plain))
+    assert (robot.users(), actions(robot, 1.0)) == ({"p0"}, {"greet"})
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_short_loop_of_a_slight_sway_is_a_person(shared, first):
+    robot = Robot(shared)
+    camera = robot.visit(1, [robot.figure(0)], sway=0.6).camera
+    loop = [camera.frame(time) for time in (0.0, 0.1, 0.2, 0.1)]
+    frames = (Frame(n / 10, loop[(first + n) % 4].copy) for n in range(125))
+    robot.play(map(topics.IMAGE, frames))
     assert (robot.users(), actions(robot, 1.0)) == ({"p0"}, {"greet"})
 
 
