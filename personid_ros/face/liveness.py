@@ -21,7 +21,7 @@ _SHIFT = 0.04  # face sizes, times the root of the correlation that is missing
 _LEAST_MISSING = 0.004
 _DEFORMATION, _LARGE_DEFORMATION = 0.6, 0.45  # a large change is less like a shift
 _HINT = 0.6  # of either: too little to greet, and too much to call it a picture
-_SIGNS, _HINTS = 2, 3  # comparisons in a row that must show it
+_SIGNS, _HINTS = 2, 3  # of the last three comparisons, that must show it
 _CAMERA_MOVED = 3.0  # times the least shift that counts: from there, it is measured anew
 _STRIDE = 0.15  # face sizes: a shift that the detector alone can vouch for
 _PROOF = 0.15  # face sizes of motion, after which a face is a person's for good
@@ -32,7 +32,7 @@ _CLEAR_RIM, _RIM_NOISE = 0.25, 12.0  # the rim's error allowed, and its multiple
 _NO_BETTER = 1.3  # times the least error after aligning, within which the face has not moved
 
 # Seconds.
-_EAGER_FOR, _EVERY, _PICTURE_EVERY = 1.0, 0.19, 0.95
+_EAGER_FOR, _EVERY, _PICTURE_EVERY = 1.0, 0.28, 0.95
 _CHANGED_FOR, _COVERED_FOR = 0.25, 2.0  # until a new look becomes the one to compare with
 _REPRIEVE = 4.0  # that a hint gives
 _PICTURE_LAPSES = 3.0  # a picture's signs of life add up only if they come closer than this
@@ -111,7 +111,7 @@ class Liveness:
             self._motion, self._reference, self._suspect = 0.0, None, True
 
     def _interval(self, stamp: float) -> float:
-        if stamp - self._began < _EAGER_FOR or (self._strengths and self._strengths[-1] >= 1):
+        if stamp - self._began < _EAGER_FOR or max(self._strengths, default=0.0) >= 1:
             return 0.0
         if self._motion and self._unmoved < _EAGER_FOR:  # a steady beat can miss a steady sway
             return 0.0
@@ -142,7 +142,7 @@ class Liveness:
     def _note(self, now: _Sight, strength: float, motion: float) -> None:
         self._strengths.append(strength)
         strengths = list(self._strengths)
-        if len(strengths) >= _SIGNS and min(strengths[-_SIGNS:]) >= 1:
+        if sum(one >= 1 for one in strengths) >= _SIGNS:
             self._motion, self._unmoved = self._motion + motion, 0.0
             self._strengths.clear()
             self._renew(now)
