@@ -72,9 +72,7 @@ class LlrLayer(Layer):
             for name in score_features(0.0)
         }
 
-        # The prior of a larger store already asks for that much more evidence.
-        spared = math.log(max(blank.enrolled, 1))
-        discount = max(blank.quality.get("SharedFault", 0.0) - spared, 0.0)
+        discount = fault_discount(blank)
 
         def weigh(score: float) -> float:
             llr = of_quality + sum(slopes[name] * x for name, x in score_features(score).items())
@@ -94,6 +92,11 @@ class LlrLayer(Layer):
 def _decisiveness(nbest: NBest) -> float:
     # Weighting by confidence alone would let a stranger's luckiest frames outvote the rest.
     return max(nbest.confidence, 1 - nbest.confidence) * (1.05 - nbest.quality.get("Turn", 0.0))
+
+
+def fault_discount(nbest: NBest) -> float:
+    """What a shared fault takes off a match, less what the store's size already asks for."""
+    return max(nbest.quality.get("SharedFault", 0.0) - math.log(max(nbest.enrolled, 1)), 0.0)
 
 
 def score_features(score: float) -> dict[Feature, float]:

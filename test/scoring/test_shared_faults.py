@@ -8,19 +8,26 @@ import players
 import pytest
 from scipy.signal import butter, sosfilt
 
+from personid_ros import topics
 from personid_ros.core.encoder import unit
+from personid_ros.errors import InputError
 from personid_ros.evaluation.simulation.audio_faults import AUDIO_FAULTS
 from personid_ros.evaluation.simulation.conditions import CONDITIONS
 from personid_ros.evaluation.simulation.faults import UNFITTED, Fault, fitted_faults
 from personid_ros.evaluation.simulation.image_faults import IMAGE_FAULTS
 from personid_ros.evaluation.trials import gallery_from
 from personid_ros.face.quality import crop_quality
+from personid_ros.people import screening
+from personid_ros.people.enrollment import enroll_files
+from personid_ros.people.extraction import InMemory
 from personid_ros.people.store import Store
 from personid_ros.scoring.calibration import load_calibration
 from personid_ros.scoring.knn import Matcher
 from personid_ros.scoring.layer import LlrLayer
-from personid_ros.values import MODALITIES, SAMPLE_RATE
+from personid_ros.values import MODALITIES, SAMPLE_RATE, Frame, SampleRequest, Sound
+from personid_ros.voice.options import VoiceOptions
 from personid_ros.voice.recording import speech_in
+from personid_ros.voice.stage import VoiceId
 
 CAMERAS = {
     "blurred": lambda crop: cv2.GaussianBlur(crop, (0, 0), 4.5),
@@ -81,6 +88,52 @@ def test_a_faulty_microphone_names_no_stranger_and_a_telephone_its_own_people(
         llrs.append([nbest.hypotheses[0].voice for nbest in lists])
     named = np.array(llrs) > KNOWN
     assert named.sum() == named.trace() >= fewest
+
+
+@pytest.fixture
+def strict_on_voices(monkeypatch):
+    """Speech that passes the VAD hardly reaches the shipped limit, so this one is lower."""
+    calibration = load_calibration()
+    calibration["neural"].faults["voice"].useless_from = 15.0
+    monkeypatch.setattr(screening, "_shipped", lambda: calibration)
+    return calibration
+
+
+def ruined(shared, modality):
+    dataset = players.dataset(shared)
+    if modality == "voice":
+        return Fault("too-fast", 1.3).on_audio(dataset.voices[0].enrolled[: 5 * SAMPLE_RATE])
+    return Fault("pixelation", 1.6).on_image(cv2.imread(str(dataset.faces[0].enrolled[0].path)))
+
+
+@pytest.mark.parametrize("modality", MODALITIES)
+def test_enrolment_refuses_a_useless_file_and_says_why(
+    shared, neural, tmp_path, modality, strict_on_voices
+):
+    cache, store = players.feature_cache(shared), Store(tmp_path / "people.db")
+    encoders = cache.tracker.encoder, cache.segmenter.encoder
+    with pytest.raises(InputError, match=r"the file: its \w+ is too .* to tell one person from"):
+        enroll_files(store, encoders, "Ada", [InMemory("the file", ruined(shared, modality))])
+    assert not store.people()
+
+
+def test_a_live_enrolment_gets_advice_in_place_of_a_useless_face(shared, neural):
+    robot, pixels = players.Robot(shared, enrolled=0), ruined(shared, "face")
+    robot.play([topics.IMAGE(Frame(0.0, lambda: pixels))])
+    request = SampleRequest(0.0, robot.on(topics.FACE_SINGLE)[-1].track)
+    ((_, offered),) = robot.pipeline.send(topics.SAMPLE_REQUEST(request))
+    assert not offered.samples
+    assert offered.advice
+
+
+def test_a_live_enrolment_gets_advice_in_place_of_useless_speech(shared, neural, strict_on_voices):
+    segmenter = players.feature_cache(shared).segmenter
+    stage = VoiceId(segmenter, VoiceOptions(), strict_on_voices)
+    published = stage.on_sound(Sound(0.0, ruined(shared, "voice"))) + stage.tick(60.0)
+    track = next(value.track for topic, value in published if topic is topics.VOICE_TURN)
+    ((_, offered),) = stage.on_sample_request(SampleRequest(0.0, track))
+    segmenter.reset()
+    assert (offered.samples, offered.advice) == ((), "unclear_sound")
 
 
 def test_evaluation_stages_every_fault_that_fitting_leaves_out():

@@ -27,7 +27,7 @@ from personid_ros.scoring.calibration import (
     load_calibration,
 )
 from personid_ros.scoring.embedding_space import EmbeddingSpace
-from personid_ros.scoring.layer import score_features
+from personid_ros.scoring.layer import fault_discount, score_features
 from personid_ros.scoring.methods import LAYERS, METHODS, layer_for
 from personid_ros.values import LIST_LENGTH, NBest
 
@@ -83,10 +83,7 @@ class Fitter:
             self._fit_evidence()
             for encoder, (embedded, takes) in zip(encoders, material, strict=True):
                 if takes:
-                    kind = encoder.modality
-                    evidence = self.fit.evidence[f"{kind}/sequence"]
-                    pairs = cross_validated_pairs(encoder, embedded, takes, evidence)
-                    self.fit.faults[kind] = fit_fault_model(encoder, self.fit.faults[kind], *pairs)
+                    self._fit_faults(encoder, embedded, takes)
         for number, (layers, _) in SETS.items():
             for method in methods:
                 fitted = self.fit.confidence.setdefault(method, {})
@@ -114,6 +111,27 @@ class Fitter:
         self.fit.nuisance[kind] = fitted.nuisance.get(kind, NO_DIRECTIONS)
         self.fit.faults[kind] = fitted.faults.get(kind, FaultModel())
         return embedded, takes
+
+    def _fit_faults(self, encoder: Encoder, embedded: list[Embedded], takes: list[Take]) -> None:
+        kind, space = encoder.modality, self.fit.faults[encoder.modality]
+
+        def fitted() -> FaultModel:
+            evidence = self.fit.evidence[f"{kind}/sequence"]
+            pairs = cross_validated_pairs(encoder, embedded, takes, evidence)
+            return fit_fault_model(encoder, space, *pairs)
+
+        self.fit.faults[kind] = fitted()
+        if encoder.marks_faintness:  # its faults are found reliably, so sound matches need not pay
+            self._refit_without_faults([name for name in _EVIDENCE_TERMS if name.startswith(kind)])
+            self.fit.faults[kind] = fitted()
+
+    def _refit_without_faults(self, layers: Sequence[str]) -> None:
+        """Fit these layers' evidence again, on the lists that no shared fault weakens."""
+        found = [self._lists(number, layers, "default", _EVIDENCE_STORES) for number in SETS]
+        for layer in layers:
+            sound = [one for lists in found for one in lists[layer] if not fault_discount(one)]
+            terms = _EVIDENCE_TERMS[layer]
+            self.fit.evidence[layer] = _evidence(_pairs(sound), layer, terms, classic=False)
 
     def _fit_without(self, **people: str) -> Fit:
         """What has been fitted so far, in spaces that have not seen these people, by modality."""
