@@ -199,8 +199,11 @@ class Tracker:
             else:
                 track.follow_outline(stamp, pixels)
 
+    def _note_pictures(self, stamp: float) -> None:
+        self._pictures.in_view = [t.liveness.picture for t in self._tracks if t.seen == stamp]
+
     def _watch_for_life(self, stamp: float, pixels: Pixels, in_view: list[Track]) -> None:
-        self._pictures.in_view = [track.liveness.picture for track in in_view]
+        self._note_pictures(stamp)
         if not self._freeze.photo:
             people = [track.face for track in self._present(stamp)]
             for track in in_view:
@@ -243,9 +246,7 @@ class Tracker:
             if candidate in left and track.seen != stamp:
                 left.remove(candidate)
                 if track is not candidate.in_place_of:
-                    self._pictures.in_view = [
-                        one.liveness.picture for one in self._tracks if one.seen == stamp
-                    ]
+                    self._note_pictures(stamp)
                     track.liveness.found_again(pixels, candidate.face)
                 give(candidate, track)
         screens = [one.face for one in self._screens(stamp)]
@@ -253,6 +254,7 @@ class Tracker:
             # Someone who is still half hidden looks like nobody, and is no newcomer.
             emerging = not search.is_apart(candidate.face, screens, _BESIDE)
             if not self._held(stamp, pixels, candidate) and (candidate.in_place_of or not emerging):
+                self._note_pictures(stamp)
                 liveness = Liveness(
                     self._pictures, self._options.picture_after, candidate.view.sample.vector
                 )
