@@ -43,7 +43,7 @@ from personid_ros.values import (
 )
 
 PathName = str | os.PathLike[str]
-TrainingSets = PathName | NDArray[Any]
+Material = PathName | NDArray[Any]
 
 # Frames and audio may be this far apart. An input that is older starts a new encounter.
 _OUT_OF_STEP = 1.5
@@ -102,7 +102,7 @@ class Recognizer:
     def enroll(
         self,
         name: str,
-        *files: TrainingSets | Iterable[TrainingSets],
+        *files: Material | Iterable[Material],
         track: str = "",
         rate: int = SAMPLE_RATE,
     ) -> Person:
