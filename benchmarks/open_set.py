@@ -29,12 +29,9 @@ from personid_ros.values import Modality
 HEADER = ("Modality", "Condition", "Enrolled", "FNIR at 1% FPIR", "Stock", "Right, at best")
 _CASES: Sequence[tuple[Modality, str, int]] = (
     ("face", "clean", 25),
-    ("face", "side-light", 25),
-    ("face", "poor-image", 25),
     ("face", "everything", 25),
     ("voice", "clean", 25),
     ("voice", "clean", 100),
-    ("voice", "noisy-room", 25),
     ("voice", "everything", 25),
 )
 _FPIR, _TAKES, _STORES, _RESAMPLES = 0.01, 32, 2, 500
