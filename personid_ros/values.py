@@ -20,7 +20,7 @@ Modality: TypeAlias = Literal["face", "voice"]
 # What a fitted model may read. A list that does not carry one of these has a zero for it.
 Feature: TypeAlias = Literal[
     "Image", "Dist", "Blur", "Side", "Turn", "Doubt", "Covered", "Faint",  # of a face
-    "Short", "Noise", "Narrow",  # of speech
+    "Short", "Noise", "Narrow", "Quiet",  # of speech
     "Score", "High", "Cosine", "Nuisance", "SharedFault", "RestMean", "RestSpread",  # of a match
     "Odds", "Diff0", "Diff1", "Diff2", "Ent", "Agre", "Stab",  # of a list
     "Seen", "Sync", "Frames", "Motion",  # of lips

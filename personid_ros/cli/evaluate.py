@@ -46,6 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--store-sizes", type=staging.count, nargs="+", default=[1, 2, 5, 25], metavar="N")
     add("--compare", action="store_true", help="also run the paper's method and two baselines")
     add("--cross-validate", action="store_true", help="refit on half the people, score the others")
+    add("--takes", type=staging.count, default=3, metavar="N", help="as in `calibrate`, for that")
     add(
         "--keep", type=arguments.path, metavar="DIR", help="save simulated visits as a labelled bag"
     )
@@ -160,5 +161,5 @@ def _staged(args: Namespace) -> "Results":
         args.store = args.keep / "people.db"
         return _bag(args)
     rivals = tuple(METHODS) if args.compare else ()
-    plan = Plan(names, args.visits or 64, args.store_sizes, rivals, args.cross_validate)
+    plan = Plan(names, args.visits or 64, args.store_sizes, rivals, args.cross_validate, args.takes)
     return evaluate(plan, cache, dataset, options, progress)

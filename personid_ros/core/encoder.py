@@ -20,7 +20,7 @@ class Encoder(Protocol):
 
     @property
     def backend(self) -> str:
-        """`neural` or `classic`."""
+        """`neural`, `classic` or `paper`."""
 
     @property
     def key(self) -> str:

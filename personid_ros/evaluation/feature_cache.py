@@ -114,7 +114,8 @@ class FeatureCache:
                 for chunk in visits.Visit(0.0, None, audio()).sounds(size=_CHUNK)
                 for one in self.segmenter.hear(chunk)
             ]
-            self.audio_features[key] = _lightened(segments)
+            scores_audio = self.segmenter.encoder.backend == "paper"
+            self.audio_features[key] = segments if scores_audio else _lightened(segments)
             self.segmenter.reset()
         return self.audio_features[key]
 

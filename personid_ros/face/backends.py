@@ -1,7 +1,7 @@
 """What a face back end provides. Only the one that the options ask for is loaded."""
 
 from pkgutil import resolve_name
-from typing import Protocol
+from typing import Protocol, cast
 
 from personid_ros.core.encoder import Encoder
 from personid_ros.face.geometry import Detection
@@ -38,6 +38,8 @@ class FaceBackend(Encoder, Protocol):
 
 def load_face_encoder(options: FaceOptions) -> FaceBackend:
     """Load it. Raises `ModelError` only if the neural back end was asked for by name."""
+    if options.face_backend == "paper":
+        return cast("FaceBackend", resolve_name("personid_ros.papers.faces:BlockDct")())
     encoder: FaceBackend = choose(
         "face",
         options.face_backend,

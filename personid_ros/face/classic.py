@@ -1,4 +1,4 @@
-"""The classic back end: a cascade finds faces, and local block DCT describes them."""
+"""The classic back end: a cascade finds faces, and Gabor jets describe them."""
 
 from pathlib import Path
 from typing import Any
@@ -8,35 +8,31 @@ import numpy as np
 from numpy.typing import NDArray
 from skimage.data import lbp_frontal_face_cascade_filename
 
-from personid_ros.core.encoder import unit
+from personid_ros.face.gabor import gabor_jets
 from personid_ros.face.geometry import LANDMARKS, Detection, alignment
-from personid_ros.scoring.fitted import MEAN_FACE
+from personid_ros.scoring.fitted import FACE_WHITENING, MEAN_FACE
+from personid_ros.scoring.whitening import Whitening
 from personid_ros.values import Floats, Modality, Pixels
 
 # Where the five landmarks usually lie in the cascade's box.
 _IN_BOX = np.array(
     [[0.31, 0.385], [0.69, 0.385], [0.5, 0.606], [0.335, 0.76], [0.665, 0.76]], np.float32
 )
-_INNER = np.s_[16:108, 12:100]  # of an aligned crop: little hair and little background
 _TO_PATCH = np.array([[0.5, 0, -10], [0, 0.5, -16], [0, 0, 1]], np.float32)
 _PATCH_SIZE = (36, 38)
 _FIT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-3)
 _MOST_WARP = 0.5
-_BLOCK, _BLOCKS = 8, 8
-# The first nine coefficients after the mean, in zigzag order.
-_ROWS, _COLUMNS = np.array([[0, 1, 2, 1, 0, 0, 1, 2, 3], [1, 0, 0, 1, 2, 3, 2, 1, 0]])
-_DCT = np.asarray(cv2.dct(np.eye(_BLOCK, dtype=np.float32), flags=cv2.DCT_ROWS)).T
 
 
 class ClassicFaces:
-    """Ekenel and Stiefelhagen's local appearance features. It needs no download."""
+    """It needs no download, and finds only faces that are nearly frontal."""
 
     modality: Modality = "face"
     backend = "classic"
-    key = "block-dct-1"
+    key = "gabor-1"
     same_setting = 0.1
     marks_faintness = False
-    same_track = 0.62
+    same_track = 0.45
     misreads_turned_faces = False
     clear_score = 0.7
     needs_even_light = False
@@ -49,6 +45,7 @@ class ClassicFaces:
         self._cascade = cv2.CascadeClassifier()
         self._cascade.read(storage.getFirstTopLevelNode())
         self._mean_face = np.load(MEAN_FACE)
+        self._whitening = Whitening(FACE_WHITENING)
 
     def detect(self, pixels: Pixels) -> list[Detection]:
         """Find frontal faces, and place their landmarks by fitting the mean face."""
@@ -58,16 +55,11 @@ class ClassicFaces:
         return [face for face in faces if face]
 
     def encode(self, data: NDArray[Any]) -> Floats:
-        """Nine DCT coefficients of each 8x8 block, normalised block by block."""
-        grey = cv2.cvtColor(data[_INNER], cv2.COLOR_BGR2GRAY)
-        small = cv2.resize(grey, (_BLOCK * _BLOCKS,) * 2, interpolation=cv2.INTER_AREA)
-        blocks = small.reshape(_BLOCKS, _BLOCK, _BLOCKS, _BLOCK).swapaxes(1, 2).astype(np.float32)
-        # Light mostly moves the lowest frequencies, so the higher ones weigh more.
-        coefficients = (_DCT @ blocks @ _DCT.T)[:, :, _ROWS, _COLUMNS] * (_ROWS + _COLUMNS)
-        return unit(unit(coefficients).ravel())
+        """The crop's whitened Gabor jets."""
+        return self._whitening(gabor_jets(data))
 
     def assess(self, crop: Pixels) -> tuple[Floats, float]:
-        """Normalised blocks say nothing of a crop's quality."""
+        """Normalised jets say nothing of a crop's quality."""
         return self.encode(crop), 0.0
 
     def _fitted(self, grey: NDArray[Any], guess: Floats) -> Detection | None:

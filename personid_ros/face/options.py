@@ -15,7 +15,8 @@ class FaceOptions(LayerOptions, RuntimeOptions):
 
     face_backend: str = parameter(
         "auto",
-        "The face back end. `auto` uses `neural` if its models are available, else `classic`.",
+        "The face back end. `auto` uses `neural` if its models are available, else `classic`. "
+        "`paper` is the fusion paper's recogniser, for comparison.",
         choices=BACKENDS,
     )
     rotation: str = parameter(

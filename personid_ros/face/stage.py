@@ -13,7 +13,7 @@ from personid_ros.face.tracker import Observation, Tracker
 from personid_ros.face.view import View
 from personid_ros.face.visitors import Visitors
 from personid_ros.scoring.calibration import Calibration, load_calibration
-from personid_ros.scoring.knn import Matcher
+from personid_ros.scoring.knn import matcher_class
 from personid_ros.scoring.methods import layer_for
 from personid_ros.topics import Message
 from personid_ros.values import (
@@ -50,7 +50,9 @@ class FaceId:
         self.encoder = tracker.encoder
         self._tracker, self._locator = tracker, Locator(tracker, options)
         layer = layer_for(topics.FACE_SINGLE.name, options.method, calibration)
-        self._matcher = Matcher(self.encoder, layer, calibration, neighbours=_NEIGHBOURS)
+        self._matcher = matcher_class(self.encoder)(
+            self.encoder, layer, calibration, neighbours=_NEIGHBOURS
+        )
         self._albums: dict[str, _Album] = {}
         self._visitors = Visitors(self.encoder, calibration, options.visitor_memory)
         self._enrolled: set[str] = set()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from personid_ros.fusion.inference import Inference
+from personid_ros.models.options import BACKENDS
 from personid_ros.scoring.methods import Layer
 from personid_ros.values import NBest
 
@@ -36,7 +37,7 @@ class PersonList:
             revision=max(face.revision, voice.revision),
             face_rest=rest.face,
             voice_rest=rest.voice,
-            backend="classic" if "classic" in (face.backend, voice.backend) else "neural",
+            backend=max(face.backend, voice.backend, key=BACKENDS.index),  # the weaker
         )
         self._nbest = self.layer.across_modalities(blank, (face, voice), listed)
         return self._nbest

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from personid_ros.core.parameter import Options, parameter
 
-BACKENDS = ("auto", "neural", "classic")
+BACKENDS = ("auto", "neural", "classic", "paper")
 
 
 @dataclass(frozen=True)

@@ -24,9 +24,11 @@ class Thresholds(NamedTuple):
 _LIMITS = {
     ("neural", "face"): Thresholds(0.3, 0.46, 0.66, 0.85),
     ("neural", "voice"): Thresholds(0.1, 0.32, 0.62, 0.9),
+    ("classic", "face"): Thresholds(0.1, 0.28, 0.6, 0.85),
+    ("classic", "voice"): Thresholds(-0.05, 0.1, 0.5, 0.85),
     # Block DCT puts a person's own photos as far apart as a stranger's, so it rules nobody out.
-    ("classic", "face"): Thresholds(-1.0, -1.0, 0.79, 0.9),
-    ("classic", "voice"): Thresholds(-0.05, 0.13, 0.53, 0.85),
+    ("paper", "face"): Thresholds(-1.0, -1.0, 0.85, 0.95),
+    ("paper", "voice"): Thresholds(-0.05, 0.1, 0.5, 0.85),
 }
 _HARD, _GOOD = 0.3, 0.7
 # A sample is less like one other of the same person than like the mean of several.

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from personid_ros.errors import InputError
-from personid_ros.scoring.fitted import CALIBRATION
+from personid_ros.scoring.fitted import CALIBRATION, PAPER_CALIBRATION
 from personid_ros.scoring.logit import features_of
 from personid_ros.values import MODALITIES, Floats
 
@@ -59,7 +59,7 @@ Calibration = dict[str, Fit]  # by back end
 
 def load_calibration(path: str = "") -> Calibration:
     """The shipped numbers, replaced by those in `path` for the back ends that it covers."""
-    shipped = read_calibration(CALIBRATION)
+    shipped = read_calibration(CALIBRATION) | read_calibration(PAPER_CALIBRATION)
     own = read_calibration(Path(path)) if path else {}
     for backend in shipped.keys() & own.keys():
         theirs, ours = own[backend], shipped[backend]

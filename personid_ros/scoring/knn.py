@@ -1,5 +1,7 @@
 """Ranks the enrolled people for one embedding, by their nearest templates."""
 
+from collections.abc import Sequence
+from pkgutil import resolve_name
 from typing import TypeVar
 
 import numpy as np
@@ -12,6 +14,8 @@ from personid_ros.scoring.methods import Layer
 from personid_ros.values import LIST_LENGTH, Feature, Floats, Gallery, NBest, Quality
 
 T = TypeVar("T", float, Floats)
+Scores = tuple[dict[str, float], Quality]  # of at least the likeliest people, and their features
+_PUBLISHED = {"face": "faces:NearestNeighbour", "voice": "voices:SpeakerGmms"}
 _SHORTLIST = 2 * LIST_LENGTH
 _USUAL_WEIGHT = 2  # people
 _MOST_SHARED = 0.4
@@ -50,15 +54,30 @@ class Matcher:
         self._people = [gallery.people[owner].person_id for owner in owners]
         self._bounds = [*starts, len(order)]
 
-    def rank(self, stamp: float, track: str, vector: Floats, quality: Quality) -> NBest:
-        """The n-best list for a unit vector."""
+    def rank(
+        self,
+        stamp: float,
+        track: str,
+        vector: Floats,
+        quality: Quality,
+        speech: Sequence[Floats] = (),
+    ) -> NBest:
+        """The n-best list for a unit vector. A voice comes with the `speech` that it embeds."""
+        scores, features = self._scores(vector, speech)
+        blank = NBest(
+            stamp,
+            track,
+            enrolled=len(self._people),
+            revision=self._revision,
+            quality={**quality, **features},
+            backend=self._encoder.backend,
+        )
+        return self._layer.ranked(blank, scores)
+
+    def _scores(self, vector: Floats, _speech: Sequence[Floats], /) -> Scores:
         cleaned = self.space.cleaned(vector)
         signs = self.space.signs(vector, cleaned)
-        features: dict[Feature, float] = {
-            **quality,
-            "Nuisance": float(signs[NUISANCE]),
-            "SharedFault": 0.0,
-        }
+        features: dict[Feature, float] = {"Nuisance": float(signs[NUISANCE]), "SharedFault": 0.0}
         scores: dict[str, float] = {}
         if self._people:
             probe = unit(cleaned)
@@ -73,17 +92,8 @@ class Matcher:
             rows, weights = self._nearest(max(cosines, key=cosines.__getitem__), probe)
             theirs = self.space.pooled_signs(self._signs[rows], self._templates[rows], weights)
             features["SharedFault"] = self.space.shared_fault(signs, theirs)
-            if len(rest := above(shared, rough[order[LIST_LENGTH:]])):
-                features |= {"RestMean": float(rest.mean()), "RestSpread": float(rest.std())}
-        blank = NBest(
-            stamp,
-            track,
-            enrolled=len(self._people),
-            revision=self._revision,
-            quality=features,
-            backend=self._encoder.backend,
-        )
-        return self._layer.ranked(blank, scores)
+            features |= _unlisted(above(shared, rough[order[LIST_LENGTH:]]))
+        return scores, features
 
     def _shared(self, cosines: Floats) -> float:
         """What one camera, room or accent adds to everyone's score.
@@ -107,6 +117,23 @@ class Matcher:
         cosines = self._templates[self._bounds[index] : self._bounds[index + 1]] @ probe
         nearest = np.argsort(cosines)[-self._neighbours :]
         return self._bounds[index] + nearest, np.exp(self._lean * cosines[nearest])
+
+
+def matcher_class(encoder: Encoder) -> type[Matcher]:
+    """The `paper` back ends bring their own classifiers."""
+    if encoder.backend != "paper":
+        return Matcher
+    published: type[Matcher] = resolve_name(f"personid_ros.papers.{_PUBLISHED[encoder.modality]}")
+    return published
+
+
+def with_rest(scores: dict[str, float]) -> Scores:
+    """Add the features of those who will not be listed to the scores of everyone."""
+    return scores, _unlisted(np.sort(list(scores.values()))[:-LIST_LENGTH])
+
+
+def _unlisted(rest: Floats) -> dict[Feature, float]:
+    return {"RestMean": float(rest.mean()), "RestSpread": float(rest.std())} if len(rest) else {}
 
 
 def above(shared: float, cosine: T) -> T:

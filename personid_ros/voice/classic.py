@@ -1,6 +1,7 @@
 """The classic back end: MFCCs, and Gaussian mixtures adapted from a background model."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 import kaldi_native_fbank as kaldi
@@ -9,58 +10,71 @@ from numpy.typing import NDArray
 from sklearn.mixture import GaussianMixture
 
 from personid_ros.core.encoder import unit
-from personid_ros.scoring.fitted import BACKGROUND_MODEL
+from personid_ros.scoring.fitted import BACKGROUND_MODEL, VOICE_WHITENING
+from personid_ros.scoring.whitening import Whitening
 from personid_ros.values import Floats, Modality
 from personid_ros.voice.spectra import frames
 
-_COMPONENTS = 64
-_RELEVANCE = 4.0
+# Chosen by error rates on LibriSpeech: twice the components, or slopes, gain nothing.
+_COMPONENTS, _BANDS, _CEPSTRA = 64, 64, 40
+RELEVANCE = 4.0  # frames at which MAP adaptation moves a mean half way
 _FITTED = ("weights_", "means_", "precisions_cholesky_")
 
 
 class ClassicVoices:
-    """A sample's template is how far MAP adaptation moves the background model's means.
+    """A sample's template is its whitened supervector: how far it moves the background's means.
 
-    The cosine of two templates is the first-order form of the mixtures' likelihood ratio, and
+    The cosine of two supervectors is the first-order form of the mixtures' likelihood ratio, and
     costs one dot product however many people there are.
     """
 
     modality: Modality = "voice"
     backend = "classic"
-    key = "gmm-ubm-1"
+    key = "gmm-ubm-2"
     same_setting = 0.05
     marks_faintness = False
 
     def __init__(self) -> None:
         """Load the shipped background model."""
-        self._background = GaussianMixture(_COMPONENTS, covariance_type="diag")
+        self.background = GaussianMixture(_COMPONENTS, covariance_type="diag")
         with np.load(BACKGROUND_MODEL) as fitted:
             for name in _FITTED:
-                setattr(self._background, name, fitted[name].astype(np.float64))
+                setattr(self.background, name, fitted[name].astype(np.float64))
 
     def encode(self, data: NDArray[Any]) -> Floats:
         """Adapt the background model to some speech."""
-        model, features = self._background, mfcc(data)
-        shares = model.predict_proba(features)
+        return self._whitening(self.supervector(mfcc(data)))
+
+    def statistics(self, cepstra: Floats) -> tuple[Floats, Floats]:
+        """Baum-Welch statistics: each component's count of frames, and their summed offsets."""
+        shares = self.background.predict_proba(cepstra)
         counts = shares.sum(axis=0)[:, None]
-        shift = (shares.T @ features - counts * model.means_) / (counts + _RELEVANCE)
-        return unit((shift * model.precisions_cholesky_ * np.sqrt(model.weights_)[:, None]).ravel())
+        return counts, shares.T @ cepstra - counts * self.background.means_
+
+    def supervector(self, cepstra: Floats) -> Floats:
+        """The shifts of the means, each scaled by its component's spread and weight."""
+        model, (counts, offsets) = self.background, self.statistics(cepstra)
+        shifts = offsets / (counts + RELEVANCE) * model.precisions_cholesky_
+        return unit((shifts * np.sqrt(model.weights_)[:, None]).ravel())
+
+    @cached_property
+    def _whitening(self) -> Whitening:  # not needed, and not there, while it is being fitted
+        return Whitening(VOICE_WHITENING)
 
 
 def mfcc(samples: Floats) -> Floats:
-    """Twenty mean-normalised cepstra for each 10 ms, with their slopes."""
+    """Cepstra for each 10 ms. Only the level loses its mean: that of a short turn is the voice."""
     settings = kaldi.MfccOptions()
     settings.frame_opts.dither = 0
-    settings.mel_opts.num_bins = 40
-    settings.num_ceps = 20
-    cepstra = frames(kaldi.OnlineMfcc(settings), samples)
-    padded = np.pad(cepstra, ((2, 2), (0, 0)), mode="edge")
-    return np.hstack([cepstra, padded[4:] - padded[:-4]])
+    settings.mel_opts.num_bins = _BANDS
+    settings.mel_opts.low_freq, settings.mel_opts.high_freq = 40, 7600
+    settings.num_ceps, settings.use_energy = _CEPSTRA, False
+    return frames(kaldi.OnlineMfcc(settings), samples, centred=slice(1))
 
 
 def background_model(recordings: Iterable[Floats], seed: int) -> dict[str, Any]:
-    """Fit the mixture that every speaker's is adapted from."""
-    features = np.vstack([mfcc(samples)[::2] for samples in recordings]).astype(np.float64)
-    model = GaussianMixture(_COMPONENTS, covariance_type="diag", tol=1e-2, random_state=seed)
+    """Fit the mixture that every speaker's is adapted from, to some recordings' cepstra."""
+    features = np.vstack([cepstra[::12] for cepstra in recordings]).astype(np.float64)
+    model = GaussianMixture(_COMPONENTS, covariance_type="diag", tol=3e-2, random_state=seed)
     model.fit(features)
     return {name: getattr(model, name).astype(np.float32) for name in _FITTED}

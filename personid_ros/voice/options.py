@@ -14,7 +14,8 @@ class VoiceOptions(LayerOptions, RuntimeOptions, AudioOptions):
 
     voice_backend: str = parameter(
         "auto",
-        "The voice back end. `auto` uses `neural` if its model is available, else `classic`.",
+        "The voice back end. `auto` uses `neural` if its model is available, else `classic`. "
+        "`paper` is the fusion paper's recogniser, for comparison.",
         choices=BACKENDS,
     )
     turn_gap: float = parameter(

@@ -14,22 +14,20 @@ _PIECE = 3.0
 
 
 def speech_in(encoder: Encoder, samples: Floats) -> list[Sample]:
-    """Cut the speech of a recording into pieces of up to about 3 s, and encode each."""
-    finder = _finder()
-    turns = [*finder.hear(Sound(0.0, samples)), *finder.flush()]
-    pieces: list[Floats] = []
-    for turn in turns:
-        if len(turn.samples):
-            pieces += _even_pieces(turn.samples)
-    found = [
-        Sample("voice", piece, encoder.key, encoder.encode(piece))
-        for piece in pieces
-        if len(piece) >= SHORTEST * SAMPLE_RATE
-    ]
+    """Encode each piece of the speech in a recording."""
+    found = [Sample("voice", x, encoder.key, encoder.encode(x)) for x in speech_pieces(samples)]
     speech_filter = non_speech_filter_for(encoder)
     return [
         sample for sample in found if not speech_filter or speech_filter.is_voice(sample.vector)
     ]
+
+
+def speech_pieces(samples: Floats) -> list[Floats]:
+    """Cut the speech of a recording into pieces of up to about 3 s."""
+    finder = _finder()
+    turns = [*finder.hear(Sound(0.0, samples)), *finder.flush()]
+    pieces = (piece for turn in turns if len(turn.samples) for piece in _even_pieces(turn.samples))
+    return [piece for piece in pieces if len(piece) >= SHORTEST * SAMPLE_RATE]
 
 
 def _even_pieces(turn: Floats) -> list[Floats]:

@@ -16,6 +16,7 @@ _SONES = 0.3  # Stevens's exponent, from power to loudness
 _VOWELS = slice(round(150 / BIN), round(1500 / BIN))  # above them, clatter has contrast too
 _TELEPHONE_EDGE = round(4200 / BIN)
 _NOISY = 0.4
+_QUIET = 0.3  # `Noise` is about 0.2 in a silent room that echoes, and 0.5 at 10 dB SNR
 
 
 @dataclass(frozen=True)
@@ -83,11 +84,13 @@ def _loudness(spectra: Floats) -> tuple[float, ...]:
 
 
 def speech_quality(spectra: Floats) -> dict[Feature, float]:
-    """`Noise` nears 1 as noise and echo fill the pauses; `Narrow` is 1 for telephone audio."""
+    """`Noise` nears 1 as noise and echo fill the pauses; `Narrow` is 1 for telephone audio.
+
+    `Quiet` is 1 with neither.
+    """
     quiet, loud = np.percentile(10 * np.log10(spectra + 1e-12), [10, 90], axis=0)
     contrast = float((loud - quiet)[_VOWELS].mean())
     high = 10 * np.log10(spectra[:, _TELEPHONE_EDGE:].sum() / spectra.sum() + 1e-12)
-    return {
-        "Noise": float(np.clip((29 - contrast) / 18, 0, 1)),
-        "Narrow": float(np.clip((-35 - high) / 10, 0, 1)),
-    }
+    noise = float(np.clip((29 - contrast) / 18, 0, 1))
+    narrow = float(np.clip((-35 - high) / 10, 0, 1))
+    return {"Noise": noise, "Narrow": narrow, "Quiet": max(1 - noise / _QUIET, 0) * (1 - narrow)}

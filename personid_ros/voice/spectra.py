@@ -9,11 +9,12 @@ from personid_ros.values import SAMPLE_RATE, Floats
 _PEAK = 0.5
 
 
-def frames(extractor: Any, samples: Floats) -> Floats:
-    """Run a fresh Kaldi extractor over `samples`, and subtract the mean frame."""
+def frames(extractor: Any, samples: Floats, centred: slice = slice(None)) -> Floats:
+    """Run a fresh Kaldi extractor over `samples`, and zero the `centred` columns' means."""
     # Kaldi floors small energies, so a quiet recording would lose its weaker bands.
     levelled = samples * (_PEAK / max(float(np.abs(samples).max()), 1e-9))
     extractor.accept_waveform(SAMPLE_RATE, levelled.tolist())
     extractor.input_finished()
     rows = np.array([extractor.get_frame(i) for i in range(extractor.num_frames_ready)], np.float32)
-    return np.asarray(rows - rows.mean(axis=0))
+    rows[:, centred] -= rows[:, centred].mean(axis=0)
+    return rows

@@ -9,7 +9,7 @@ from personid_ros import topics
 from personid_ros.core.track_names import TrackNames
 from personid_ros.scoring import azimuths
 from personid_ros.scoring.calibration import SAME_SPEAKER, Calibration, load_calibration
-from personid_ros.scoring.knn import Matcher
+from personid_ros.scoring.knn import matcher_class
 from personid_ros.scoring.logit import log_odds
 from personid_ros.scoring.methods import layer_for
 from personid_ros.topics import Message
@@ -54,7 +54,7 @@ class VoiceId:
         self.encoder = segmenter.encoder
         self._segmenter, self._longest = segmenter, options.concatenated_seconds
         layer = layer_for(topics.VOICE_TURN.name, options.method, calibration)
-        self._matcher = Matcher(
+        self._matcher = matcher_class(self.encoder)(
             self.encoder, layer, calibration, neighbours=_NEIGHBOURS, lean=_LEAN
         )
         self._same_speaker = calibration[self.encoder.backend].evidence.get(SAME_SPEAKER, {})
@@ -175,7 +175,8 @@ class VoiceId:
 
     def _rank(self, speaker: Speaker) -> NBest:
         stamp = speaker.turn.stamp
-        return self._matcher.rank(stamp, speaker.track, speaker.vector, speaker.quality)
+        speech = [np.asarray(sample.data, np.float32) for _, sample in speaker.samples]
+        return self._matcher.rank(stamp, speaker.track, speaker.vector, speaker.quality, speech)
 
     def _report(self, speaker: Speaker) -> list[Message]:
         return [topics.VOICE_TRACKS(speaker.turn), topics.VOICE_TURN(self._rank(speaker))]

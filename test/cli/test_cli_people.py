@@ -9,6 +9,8 @@ import pytest
 
 from personid_ros.cli.main import main
 from personid_ros.evaluation.demo.characters import NEWCOMER
+from personid_ros.face.classic import ClassicFaces
+from personid_ros.face.photo import faces_in
 from personid_ros.media.images import read_photo
 from personid_ros.people import days
 from personid_ros.people.store import Store
@@ -125,9 +127,11 @@ def test_a_sample_is_shown_saved_and_removed(people, store, tmp_path):
 
 def test_add_uses_the_good_files_and_names_the_bad(people, store, tmp_path):
     (bad := tmp_path / "bad.jpg").write_text("not a photo")
-    status, [line], error = people("add", "Tom Baker", bad, NEWCOMER.photo, "--backend=classic")
+    mirrored = np.ascontiguousarray(read_photo(NEWCOMER.photo)[:, ::-1])
+    store.add("Ann", "Lee", [faces_in(ClassicFaces(), mirrored)[0].sample])
+    status, [line], error = people("add", "Ann Lee", bad, NEWCOMER.photo, "--backend=classic")
     assert (status, line["status"], "bad.jpg: not an image" in error) == (1, "updated", True)
-    assert len(people("show", "Tom Baker")[1]) == 2
+    assert len(people("show", "Ann Lee")[1]) == 2
 
 
 def test_prune_lists_first(people, store, monkeypatch, tmp_path):

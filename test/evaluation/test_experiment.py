@@ -47,7 +47,7 @@ def test_nobody_is_misnamed_and_visits_end_right(shared, condition):
 def test_the_classic_back_ends_misname_nobody(shared):
     user = scored(shared, "clean", "classic")["default"]["user"]
     assert user.wrong_names.count == 0
-    assert user.right_at_end.count >= 6
+    assert user.right_at_end.count >= 13
 
 
 def test_the_papers_method_ranks_well_but_names_strangers_in_small_stores(shared):

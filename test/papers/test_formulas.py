@@ -53,7 +53,7 @@ def test_the_features_keep_their_bounds_and_order(scores):
 
 
 def test_a_term_is_a_product_of_features():
-    coefficients = {"1": -1.0, "Score": 2.0, "Score*Dist": 4.0, "Absent": 9.0}
+    coefficients = {"1": -1.0, "Score": 2.0, "Score*Dist": 4.0, "Blur": 9.0}
     assert log_odds(coefficients, {"Score": 0.5, "Dist": 0.25}) == 0.5
 
 

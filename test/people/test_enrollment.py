@@ -60,6 +60,15 @@ def similarity(store, person, modality, other):
     return (own @ spare.templates_of(stranger.person_id, encoder.key).T).max()
 
 
+@pytest.mark.parametrize("person", [1, 4, 5, 6])
+def test_the_classic_back_end_leaves_out_a_wrong_photo(store, photos, person):
+    classic = load_face_encoder(FaceOptions(face_backend="classic"))
+    files = [wrong := photos(2)[0], *photos(person)[:3]]
+    outcome = Enroller(store, lambda _: classic).from_files("Jane Miller", files)
+    assert f"left out {wrong}: it has someone else's face" in outcome.notes
+    assert outcome.added >= 2  # about one in thirty of a person's own photos goes too
+
+
 def test_a_wrong_person_a_group_and_a_wall_are_left_out_and_named(enroll, store, photos, tmp_path):
     pair = np.hstack([cv2.imread(str(photos(person)[4])) for person in (1, 3)])
     cv2.imwrite(str(group := tmp_path / "group.jpg"), pair)

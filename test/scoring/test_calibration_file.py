@@ -16,7 +16,7 @@ from personid_ros.scoring.methods import LAYERS, METHODS, layer_for
 
 def test_the_shipped_file_covers_every_back_end_method_and_layer():
     shipped = load_calibration()
-    assert shipped.keys() == {"neural", "classic"}
+    assert shipped.keys() == {"neural", "classic", "paper"}
     for fit in shipped.values():
         assert fit.evidence.keys() == {*LAYERS[:4], *SOURCE_FACTORS}
         for method in METHODS:

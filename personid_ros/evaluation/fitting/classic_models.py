@@ -1,51 +1,86 @@
-"""Refits the classic back ends' mean face and background model, in place.
+"""Refits the classic back ends' mean face, background model and whitenings, in place.
 
-    python -m personid_ros.evaluation.fitting.classic_models VIDEOS BACKGROUND
+    python -m personid_ros.evaluation.fitting.classic_models FRONTAL TALKING BACKGROUND
 
 Templates made before then no longer match, so change both back ends' `key` and recalibrate.
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from personid_ros.evaluation.simulation.audio import Acoustics, read_ambience, recording
-from personid_ros.evaluation.simulation.corpus import read_background
+from personid_ros.evaluation.fitting.augmentation import varied_face, varied_speech
+from personid_ros.evaluation.simulation.corpus import files_in, people_in, read_background
 from personid_ros.face.classic import mean_face
+from personid_ros.face.gabor import gabor_jets
 from personid_ros.face.neural import NeuralFaces
 from personid_ros.face.photo import faces_in
 from personid_ros.media.video import read_frames
 from personid_ros.models.options import RuntimeOptions
-from personid_ros.scoring.fitted import BACKGROUND_MODEL, MEAN_FACE
-from personid_ros.values import SAMPLE_RATE, Floats, Pixels
-from personid_ros.voice.classic import background_model
+from personid_ros.scoring import fitted
+from personid_ros.scoring.whitening import fit_whitening
+from personid_ros.values import Floats, Pixels
+from personid_ros.voice.classic import ClassicVoices, background_model, mfcc
+from personid_ros.voice.recording import speech_pieces
 
-_SOUNDS = (Acoustics(), Acoustics(snr=(5, 20)), Acoustics(), Acoustics(reverberant=True))
+_CROPS, _FACE_COPIES = 10, 5  # of each person, and of each crop
+_SPEEDS, _VOICE_COPIES = (0.9, 1.0, 1.1), 5  # another speed makes another speaker
+_TURN = 170  # frames
 
 
-def _crops(videos: Path) -> Iterator[Pixels]:
-    backend = NeuralFaces(RuntimeOptions())
-    for video in sorted(videos.iterdir()):
+def _crops(finder: NeuralFaces, videos: Iterable[Path]) -> Iterator[Pixels]:
+    for video in videos:
         for frame in islice(read_frames(video), 0, None, 10):
-            for face in faces_in(backend, frame.decode(), limit=1):
+            for face in faces_in(finder, frame.decode(), limit=1):
                 yield np.asarray(face.sample.data, np.uint8)
 
 
-def _recordings(background: Path) -> Iterator[Floats]:
-    rng, ambience = np.random.default_rng(0), read_ambience()
+def _faces(finder: NeuralFaces, talking: Path, rng: np.random.Generator) -> Iterator[Floats]:
+    """Each person's features, and those of their mirror image as another person's."""
+    for folder in people_in([talking]):
+        crops = list(islice(_crops(finder, files_in(folder, "video")), _CROPS))
+        crops += [varied_face(crop, rng) for crop in crops * _FACE_COPIES]
+        for step in (1, -1) if crops else ():
+            yield np.array([gabor_jets(crop[:, ::step].copy()) for crop in crops])
+
+
+def _speakers(background: Path, rng: np.random.Generator) -> Iterator[list[Floats]]:
+    """Each speaker's cepstra, under several acoustics."""
     # Only the half that fitting may use: see `Dataset.for_fitting`.
-    for index, voice in enumerate(islice(read_background(background), 0, None, 2)):
-        seconds, sound = len(voice.enrolled) / SAMPLE_RATE, _SOUNDS[index % len(_SOUNDS)]
-        yield recording([(0.0, voice.enrolled)], seconds, sound, ambience, rng)
+    for voice in islice(read_background(background), 0, None, 2):
+        speech = np.concatenate(speech_pieces(voice.enrolled))
+        for speed in _SPEEDS:
+            yield [mfcc(varied_speech(speech, speed, rng)) for _ in range(_VOICE_COPIES)]
+
+
+def _turns(recordings: list[Floats], encoder: ClassicVoices, rng: np.random.Generator) -> Floats:
+    return np.array(
+        [
+            encoder.supervector(cepstra[start : start + _TURN])
+            for cepstra in recordings
+            for start in rng.integers(max(len(cepstra) - _TURN, 1), size=4)
+        ]
+    )
+
+
+def refit(frontal: Path, talking: Path, background: Path) -> None:
+    """Write the four files."""
+    finder, rng = NeuralFaces(RuntimeOptions()), np.random.default_rng(0)
+    np.save(fitted.MEAN_FACE, mean_face(list(_crops(finder, files_in(frontal, "video")))))
+    np.savez(fitted.FACE_WHITENING, **fit_whitening(list(_faces(finder, talking, rng))))
+    rng = np.random.default_rng(0)
+    speakers = list(_speakers(background, rng))
+    np.savez(fitted.BACKGROUND_MODEL, **background_model((x for one in speakers for x in one), 0))
+    encoder = ClassicVoices()
+    np.savez(fitted.VOICE_WHITENING, **fit_whitening([_turns(s, encoder, rng) for s in speakers]))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("videos", type=Path, help="a folder of videos, each of one face")
+    parser.add_argument("frontal", type=Path, help="a folder of videos, each of one frontal face")
+    parser.add_argument("talking", type=Path, help="a sub-folder of videos for each person")
     parser.add_argument("background", type=Path, help="a folder of many people's recordings")
-    args = parser.parse_args()
-    np.save(MEAN_FACE, mean_face(list(_crops(args.videos))))
-    np.savez(BACKGROUND_MODEL, **background_model(_recordings(args.background), 0))
+    refit(**vars(parser.parse_args()))

@@ -16,6 +16,7 @@ from personid_ros.evaluation.fitting.shared_faults import cross_validated_pairs,
 from personid_ros.evaluation.fitting.training_sets import TrainingSets, is_visitor
 from personid_ros.fusion.options import MultimodalOptions
 from personid_ros.graph import wiring
+from personid_ros.models.options import BACKENDS
 from personid_ros.papers.fusion import WINDOW
 from personid_ros.scoring.calibration import (
     LIPS_OR_MOVING,
@@ -39,12 +40,14 @@ SETS = {
 }
 _FACE = ("Score", "High", "Faint", "Doubt", "Dist", "Blur", "Nuisance")
 _VOICE = ("Score", "High", "Short", "Noise")
+# Noise or a telephone takes two thirds off what the score of a classic voice is worth.
+_CLASSIC_VOICE = ("Score", "High", "Short", "Quiet", "Score*Quiet")
 _EVIDENCE_TERMS = dict(zip(LAYERS, (_FACE, _VOICE, _FACE, _VOICE), strict=False))
 # A longer store would list only its likeliest strangers.
 _EVIDENCE_STORES = (LIST_LENGTH,) * 6
 _CONFIDENCE_STORES = (1, 1, 2, 2, 5, 5, 25, 25)
 _FEWEST_FOR_SPACE = 12  # fewer people give too few pairs of strangers
-# A few dozen people hold too few of the look-alikes that block DCT confuses.
+# A few dozen people hold too few of the look-alikes that the classic features confuse.
 _CLASSIC_FACE_TRUST = 0.8
 
 
@@ -103,7 +106,8 @@ class Fitter:
         """Return what it was fitted on. With few people, that is nothing: the known space stays."""
         kind, dataset = encoder.modality, self._sets.dataset
         embedded, takes, fitted = [], [], self._known
-        if len(dataset.faces if kind == "face" else dataset.voices) >= _FEWEST_FOR_SPACE:
+        people = dataset.faces if kind == "face" else dataset.voices
+        if len(people) >= _FEWEST_FOR_SPACE and encoder.backend != "paper":  # which has no space
             takes = self._sets.under_faults(kind, self._progress)
             embedded = self._sets.embedded(kind, takes)
             fitted = fit_space(encoder, embedded)
@@ -150,7 +154,7 @@ class Fitter:
                 number, list(pairs), "default", _EVIDENCE_STORES
             ).items():
                 pairs[layer] += _pairs(lists)
-        classic = self._sets.cache.tracker.encoder.backend == "classic"
+        classic = self._sets.cache.tracker.encoder.backend != "neural"
         for layer, terms in _EVIDENCE_TERMS.items():
             self.fit.evidence[layer] = _evidence(pairs[layer], layer, terms, classic=classic)
 
@@ -163,7 +167,7 @@ class Fitter:
         for index in self._progress(range(sets.size), f"Set {number}, {method}"):
             face, voice = sets.visitor(index)
             fit = self._fit_without(face=face.name, voice=voice.name)
-            calibration = dict.fromkeys(("neural", "classic"), fit)
+            calibration = dict.fromkeys(BACKENDS, fit)
             for trial in sets.trials(number, index, sizes):
                 published = trials.run(trial, sets.cache, options, calibration, last)
                 lists = {
@@ -179,6 +183,7 @@ class Fitter:
 def _evidence(
     pairs: Sequence[Row], layer: str, terms: Sequence[str], *, classic: bool
 ) -> dict[str, float]:
+    terms = _CLASSIC_VOICE if classic and layer.startswith("voice") else terms
     fitted = fit_evidence(pairs, terms)
     # A better score must never count less, and classic strangers' scores thin out slowly.
     if classic or min(fitted["Score"], fitted["High"]) < 0:

@@ -23,11 +23,15 @@ from personid_ros.scoring.calibration import DECIMALS, NO_DIRECTIONS, FaultModel
 from personid_ros.scoring.embedding_space import FAINT, NOVELTY, NUISANCE, EmbeddingSpace
 from personid_ros.scoring.knn import above
 from personid_ros.scoring.logit import Coefficients, log_odds
+from personid_ros.values import Feature
 
 _FOLDS = 4
 # The percentile of fault-free samples from which a sign costs. Many faults leave only slight signs:
 # from the median, two to three times as many strangers are named under an unforeseen one.
 _SOUND = 25
+# A classic face's signs hardly tell a fault from a new person. From the 25th, 12% of true
+# matches keep a name, not 80%; but 2% of strangers get one under an unforeseen fault, not 22%.
+_SOUND_CLASSIC_FACE = 90
 _MATCH_PRIOR = 0.005  # so that the fit is truest at the default `known_threshold`
 _RIDGE = 1e-6
 
@@ -46,7 +50,8 @@ def fit_fault_model(
     encoder: Encoder, model: FaultModel, pairs: Pairs, sound_signs: NDArray[Any]
 ) -> FaultModel:
     """Add the typical signs, their weights, and the limit for enrolment."""
-    typical = np.percentile(sound_signs, _SOUND, axis=0)
+    classic_face = encoder.modality == "face" and not encoder.marks_faintness
+    typical = np.percentile(sound_signs, _SOUND_CLASSIC_FACE if classic_face else _SOUND, axis=0)
     excess = np.maximum(pairs.signs - typical, 0)
     same, llr = pairs.same[pairs.unseen], pairs.llr[pairs.unseen]
     scale = excess.std(axis=0) + 1e-9
@@ -124,7 +129,8 @@ def _compared(
             cleaned = space.cleaned(vector)
             own = space.signs(vector, cleaned)
             scores = above(encoder.same_setting, np.array(means) @ unit(cleaned))
-            features = {**quality, "Nuisance": float(own[NUISANCE]), "Score": 0.0, "High": 0.0}
-            llr = log_odds(evidence, features) + evidence["Score"] * scores
+            features: dict[Feature, float] = {**quality, "Nuisance": float(own[NUISANCE])}
+            at_zero = log_odds(evidence, features)
+            llr = at_zero + (log_odds(evidence, features | {"Score": 1.0}) - at_zero) * scores
             llr += evidence.get("High", 0.0) * np.maximum(scores, 0) ** 2
             yield llr, np.minimum(signs, own), own, np.array([one is take for one in takes])

@@ -68,7 +68,7 @@ class TrainingSets:
         self.size = repeats * len(dataset.faces)
         # The classic detector cannot place a tight crop in a scene, so it only fills its stores.
         whole = [face for face in dataset.faces if not face.tight]
-        classic = cache.tracker.encoder.backend == "classic"
+        classic = cache.tracker.encoder.backend != "neural"
         self._visitors = whole if classic and whole else list(dataset.faces)
 
     def enrolled_as(self, person: FaceSet | VoiceSet, setting: Look | Acoustics) -> list[Sample]:
