@@ -59,6 +59,8 @@ class Silhouette:
         best = int((np.round(shoulders + head / 2, 1) * (shoulders >= _SHOULDERS_KEPT)).argmax())
         if head[best] < _HEAD_KEPT and not _stands_out(colours, inside, _OFFSETS[best]):
             return None
+        if not _has_edge(colours, inside, _OFFSETS[best]):
+            return None
         shift = complex(*_SHIFTS[best][::-1]) * _cell(face)
         return face.moved(1, shift.real, shift.imag)
 
@@ -86,6 +88,14 @@ def _cell(face: Detection) -> complex:
 def _share(colours: Floats, region: Floats) -> Floats:
     """For each colour, the share of `region` that has it."""
     return np.asarray((cdist(colours, region) < _SAME_COLOUR).sum(axis=1) / max(len(region), 1))
+
+
+def _has_edge(colours: Floats, inside: NDArray[np.bool_], offset: int) -> bool:
+    """A bare wall may have a person's colours, but they change smoothly."""
+    cells = np.concatenate([_WITH_HAIR, _SHOULDERS]) + offset
+    cells = cells[inside[cells - 1] & inside[cells + 1]]
+    steps = np.linalg.norm(colours[cells + 1] + colours[cells - 1] - 2 * colours[cells], axis=1)
+    return bool(steps.max(initial=0.0) > _SAME_COLOUR)
 
 
 def _stands_out(colours: Floats, inside: NDArray[np.bool_], offset: int) -> bool:
