@@ -43,12 +43,17 @@ def client(store):
     with Supervisor(plan(launch)), connect("test", namespace=NAMESPACE) as client:
         users = []
         client.subscribe(topics.USER, lambda message: users.append(message.value))
+        # The first name waits for pgmpy's import, which could outlast the receptionist's wait.
+        recogniser = client.node.create_publisher(String, f"/{NAMESPACE}/asr", 10)
         for _ in range(600):
             show(client, "probe")
-            if users and users[-1].hypotheses:
+            recogniser.publish(String(data="My name is Tom Smith."))
+            if users and users[-1].name_evidence > 0:
                 break
         else:
             pytest.fail("the nodes did not come up")
+        client.node.destroy_publisher(recogniser)
+        assert client.wait(30, lambda: users[-1].status == "nobody")
         yield client
 
 
