@@ -28,7 +28,8 @@ def test_the_rewritten_models_agree_with_opencvs_reading_of_the_originals(shared
     (face,) = backend.detect(pixels)
     assert np.allclose(face.landmarks.ravel(), theirs[4:14], atol=0.01)
     assert np.abs(aligned_crop(pixels, alignment(face.landmarks)).astype(int) - crop).mean() < 0.5
-    assert np.allclose(backend.encode(crop), unit(recognizer.feature(crop)[0]), atol=1e-4)
+    embedding = unit(backend.encode(crop)[:-1])  # a template's last number is its quality
+    assert np.allclose(embedding, unit(recognizer.feature(crop)[0]), atol=1e-4)
 
 
 @pytest.mark.parametrize("rewrite", ["", "plain_floats"])
