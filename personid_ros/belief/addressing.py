@@ -18,6 +18,7 @@ from personid_ros.values import REVISED_FOR, SURELY_SPOKE, DialogueEvent, Turn
 # All in seconds.
 _SAME_END = 0.5  # a stamp this soon after an utterance's end needs no later speech to explain it
 _IN_TRANSIT = 0.15  # an event that arrives this soon after its stamp may have had none
+_NO_PAUSE = 0.1  # the shortest `turn_gap`
 _WAIT = 1.0  # for speech at the stamp to be scored
 _LONG_WAIT = 5.0  # and for it to end, if the speaker could be another
 _MOST_REPORTS = 64
@@ -143,9 +144,9 @@ class Addressing:
                     for share, entry in zip(row.tolist(), entries, strict=True)
                     if best and entry.speaker is best.speaker
                 )
-            # Two names in one utterance show that it had two speakers, in an unknown order.
+            # Two names in one stretch of speech show that it had two speakers, in an unknown order.
             for one, other in permutations(own, 2):
-                if one.entry is other.entry and one.stamp.contradicts(other.stamp):
+                if _run_together(one.entry, other.entry) and one.stamp.contradicts(other.stamp):
                     one.fit = min(one.fit, 0.5)
 
     def _speaker_of(
@@ -178,6 +179,14 @@ class Addressing:
             report.given = [_weakened(one, certainty) for one in report.meanings[encounter]]
             for event in report.given:
                 encounter.belief.hear(event)
+
+
+def _run_together(one: Entry | None, other: Entry | None) -> bool:
+    """Whether they are taken for one speaker's, with no pause between them."""
+    if not (one and other and one.speaker is other.speaker):
+        return False
+    later_start = max(one.source.start, other.source.start)
+    return later_start - min(one.source.stamp, other.source.stamp) < _NO_PAUSE
 
 
 def _weakened(event: DialogueEvent, certainty: float) -> DialogueEvent:

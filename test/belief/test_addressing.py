@@ -143,3 +143,10 @@ def test_a_name_goes_on_waiting_when_an_earlier_piece_of_speech_is_repeated():
     reception.model.on_turn(Turn(reception.now, piece.stamp, finished=False, loudness=(1.0,)))
     reception.says("spoken", "Cher").model.on_turn(piece)
     assert chers(reception.wait(0.3, scene=BOTH)) == []
+
+
+@pytest.mark.parametrize(("pause", "kept"), [(0.0, False), (1.0, True)])
+def test_a_second_name_is_a_correction_only_after_a_pause(pause, kept):
+    reception = spoke(two_strangers(), "l").says("said", text="I'm Alan Turing.")
+    spoke(reception.wait(1.5 + pause, scene=BOTH), "l", key="u2").says("said", text="I'm Cher.")
+    assert (reception.on(topics.ADDRESSED)[-1].track == "l") == kept
