@@ -3,7 +3,6 @@
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.distance import cdist
 
 from personid_ros.face.geometry import Detection, quarter_turn
 from personid_ros.values import Floats, Pixels
@@ -87,7 +86,9 @@ def _cell(face: Detection) -> complex:
 
 def _share(colours: Floats, region: Floats) -> Floats:
     """For each colour, the share of `region` that has it."""
-    return np.asarray((cdist(colours, region) < _SAME_COLOUR).sum(axis=1) / max(len(region), 1))
+    # Not SciPy's `cdist`, whose import would slow the start of `face_id`.
+    squared = (colours**2).sum(axis=1)[:, None] + (region**2).sum(axis=1) - 2 * colours @ region.T
+    return np.asarray((squared < _SAME_COLOUR**2).sum(axis=1) / max(len(region), 1))
 
 
 def _has_edge(colours: Floats, inside: NDArray[np.bool_], offset: int) -> bool:
