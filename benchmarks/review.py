@@ -20,6 +20,7 @@ from personid_ros.face.photo import faces_in
 from personid_ros.media.audio import read_recording
 from personid_ros.media.images import read_photo
 from personid_ros.people.review import Reviewer
+from personid_ros.people.samples import samples_of
 from personid_ros.people.store import Store
 from personid_ros.values import Sample
 from personid_ros.voice.backends import load_voice_encoder
@@ -82,7 +83,8 @@ def _flags(encoder: Encoder, records: Sequence[list[Sample]]) -> set[tuple[str, 
         store = Store(Path(scratch, "people.db"))
         with store.transaction():
             ids = [store.add("Person", str(n), own).person_id for n, own in enumerate(records)]
-        index, first = {one: n for n, one in enumerate(ids)}, store.first_samples()
+        index = {one: n for n, one in enumerate(ids)}
+        first = {one: min(kept.sample_id for kept in samples_of(store, one)) for one in ids}
         return {
             (
                 one.kind,

@@ -124,8 +124,7 @@ class PeopleNode(ManagedNode):
         self._store.rename(request.person_id, request.first_name, request.last_name)
 
     def _merge_people(self, request: Any, _reply: Any) -> None:
-        kept = self._store.merge(request.keep_id, request.merge_id)
-        self._removals.note_merge(request.merge_id, kept)
+        self._store.merge(request.keep_id, request.merge_id)
 
     def _forget_person(self, request: Any, _reply: Any) -> None:
         self._store.forget(request.person_id)

@@ -14,7 +14,7 @@ from platformdirs import user_data_path
 from personid_ros.core.encoder import Encoder
 from personid_ros.core.progress import Progress, quietly
 from personid_ros.errors import InputError
-from personid_ros.people import days, packing, rows
+from personid_ros.people import days, merges, packing, rows
 from personid_ros.people.database import TIMEOUT, Database, StoreBusyError
 from personid_ros.people.names import clean_name, new_person_id
 from personid_ros.people.rows import MOST_SAMPLES, Encounter
@@ -72,19 +72,15 @@ class Store:
         with self.database.reading() as connection:
             return rows.read_people(connection)
 
-    def first_samples(self) -> dict[str, int | None]:
-        """Return everyone's ID with that of their earliest sample, which outlives a merge."""
+    def ids(self) -> set[str]:
+        """Return everyone's ID."""
         with self.database.reading() as connection:
-            query = """SELECT person_id, (SELECT min(sample_id) FROM samples s
-                WHERE s.person_id = p.person_id) FROM people p"""
-            return dict(connection.execute(query).fetchall())
+            return {row[0] for row in connection.execute("SELECT person_id FROM people")}
 
-    def owner_of(self, sample_id: int | None) -> Person | None:
-        """Return whose sample this is, if it is still kept."""
+    def merged_into(self, former_id: str) -> Person | None:
+        """Return the person whom a record has become part of, if they are still enrolled."""
         with self.database.reading() as connection:
-            query = "SELECT person_id FROM samples WHERE sample_id = ?"
-            found = connection.execute(query, (sample_id,)).fetchone()
-            return rows.read_person(connection, found[0]) if found else None
+            return merges.successor(connection, former_id)
 
     def count(self) -> int:
         """Return how many people are enrolled."""
@@ -214,6 +210,7 @@ class Store:
             [(*_, last_seen, kept_since)] = rows.read_dated(connection, duplicate_id)
             rows.advance_day(connection, keep_id, "last_seen", last_seen)
             rows.advance_day(connection, keep_id, "kept_since", kept_since)
+            merges.record(connection, duplicate_id, keep_id)
             connection.execute("DELETE FROM people WHERE person_id = ?", (duplicate_id,))
             return rows.read_person(connection, keep_id)
 
@@ -221,6 +218,7 @@ class Store:
         """Erase a person's name, samples and templates from the file."""
         with self.database.writing() as connection:
             person = rows.read_person(connection, person_id)
+            merges.forget(connection, person_id)
             connection.execute("DELETE FROM people WHERE person_id = ?", (person_id,))
             return person
 

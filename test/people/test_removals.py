@@ -4,6 +4,7 @@ from made_up import samples_of
 from personid_ros.cli.main import main
 from personid_ros.people.removals import Removals
 from personid_ros.people.store import Store
+from personid_ros.people.transfer import export_people, import_people
 
 
 @pytest.fixture
@@ -38,8 +39,26 @@ def test_a_forgotten_person_is_not_taken_for_merged_into_the_next_to_get_a_sampl
     assert digest(removals) == [("forgotten", before["Cy"], "")]
 
 
-def test_a_merge_of_a_name_alone_is_known_if_it_is_noted(store):
-    named = store.add("Di", "", [])
+def test_a_record_without_samples_is_followed_through_merges_by_the_command_line(store):
+    store.add("Di", "", [])
+    removals, before = Removals(store), ids(store)
+    for names in (("Bo", "Di"), ("Ann", "Bo")):
+        assert main(["people", "merge", *names, "-y", "--store", str(store.path)]) == 0
+    assert set(digest(removals)) == {("merged", before[one], before["Ann"]) for one in ("Bo", "Di")}
+
+
+def test_forgetting_a_person_erases_the_ids_that_were_merged_into_them(store):
+    removals, before = Removals(store), ids(store)
+    store.forget(store.merge(before["Ann"], before["Bo"]).person_id)
+    assert set(digest(removals)) == {("forgotten", before[one], "") for one in ("Ann", "Bo")}
+    assert before["Bo"].encode() not in store.path.read_bytes()
+
+
+def test_a_merged_record_that_is_imported_again_can_be_forgotten(store, tmp_path):
+    before = ids(store)
+    export_people(store, tmp_path / "export.db", [store.person(before["Bo"])])
+    store.merge(before["Ann"], before["Bo"])
+    import_people(store, tmp_path / "export.db")
     removals = Removals(store)
-    removals.note_merge(named.person_id, kept := store.merge(ids(store)["Ann"], named.person_id))
-    assert digest(removals) == [("merged", named.person_id, kept.person_id)]
+    store.forget(before["Bo"])
+    assert digest(removals) == [("forgotten", before["Bo"], "")]
