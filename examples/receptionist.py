@@ -36,9 +36,9 @@ class Receptionist(Node):
         """Take the answers from the keyboard, unless it is to `listen` or has a `visitor`."""
         super().__init__("receptionist", namespace=namespace)
         self.visitor, self.typed = visitor, not listen
-        self.guests: dict[str, UserId] = {}  # by track, as are the next two
-        self.names: dict[str, dict[str, str]] = {}
+        self.guests: dict[str, UserId] = {}  # by track, as is the next
         self.served: set[str] = set()
+        self.named: dict[tuple[object, ...], DialogueEvent] = {}
         self.heard: list[Utterance] = []
         self.create_subscription(People, "people", self.on_people, 1)
         self.create_subscription(DialogueEvent, "dialogue/addressed", self.on_name, 10)
@@ -50,12 +50,21 @@ class Receptionist(Node):
     def on_people(self, message: People) -> None:
         """Keep the latest beliefs."""
         self.guests = {guest.presence.track: guest for guest in message.people}
+        self.named = self.named if self.guests else {}
 
     def on_name(self, event: DialogueEvent) -> None:
-        """Note a name that personid found in a guest's sentence."""
-        for part in ("first_name", "last_name"):
-            if event.kind in ("spoken", "spelled") and getattr(event, part) not in ("", "?"):
-                self.names.setdefault(event.track, {})[part] = getattr(event, part)
+        """Note a name that personid found in a sentence. It comes again if it is withdrawn."""
+        if event.kind in ("spoken", "spelled"):
+            stamp = event.header.stamp
+            self.named[stamp.sec, stamp.nanosec, event.first_name, event.last_name] = event
+
+    def name(self, track: str) -> dict[str, str]:
+        """The first and last name that a guest has surely given, if any."""
+        theirs = [event for event in self.named.values() if event.track == track]
+        parts = (
+            (part, getattr(one, part)) for one in theirs for part in ("first_name", "last_name")
+        )
+        return {part: text for part, text in parts if text not in ("", "?")}
 
     def on_utterance(self, utterance: Utterance) -> None:
         """Keep the last few sentences whose speaker is sure."""
@@ -106,7 +115,10 @@ class Receptionist(Node):
     def enroll(self, track: str) -> str:
         """Pass on the advice until the guest is learned, and return what to tell them."""
         self.wait(0.5)  # Their name comes on a topic of its own, and may be the later.
-        goal = Enroll.Goal(**self.names.pop(track, {}), typed=self.typed, track=track)
+        if not (self.typed or "first_name" in self.name(track)):  # It may have been another's.
+            self.ask(track, "Please say 'My name is' and your name, while nobody else talks.", "")
+            self.wait(2.0, lambda: "first_name" in self.name(track))
+        goal = Enroll.Goal(**self.name(track), typed=self.typed, track=track)
         sent = self.enrollment.send_goal_async(goal, lambda news: self.say(news.feedback.message))
         outcome = sent.result().get_result_async() if self.wait(5.0, sent.done) else None
         if not (outcome and self.wait(goal.timeout + 5.0, outcome.done)):

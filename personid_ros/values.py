@@ -39,6 +39,8 @@ JUMP_BACK = 1.0
 LONGEST_LIP_STEP = 0.25
 # For how long after its end an utterance may be revised, and from what certainty it counts as sure.
 REVISED_FOR, SURELY_SPOKE = 10.0, 0.9
+# The probability from which a name or a sample may be stored as someone's.
+SURELY_THEIRS = 0.99
 # The name of the camera's optical frame, where nothing gives one.
 CAMERA_FRAME = "camera_optical_frame"
 # Stands for a name that was asked for and not given. It matches none.

@@ -13,7 +13,7 @@ from personid_ros.belief.names import fold
 from personid_ros.belief.sentences import read_sentence
 from personid_ros.belief.transcript import Entry, Transcript
 from personid_ros.belief.user_history import UserHistory
-from personid_ros.values import REVISED_FOR, SURELY_SPOKE, DialogueEvent, Turn
+from personid_ros.values import REVISED_FOR, SURELY_SPOKE, SURELY_THEIRS, DialogueEvent, Turn
 
 # All in seconds.
 _SAME_END = 0.5  # a stamp this soon after an utterance's end needs no later speech to explain it
@@ -22,6 +22,7 @@ _NO_PAUSE = 0.1  # the shortest `turn_gap`
 _WAIT = 1.0  # for speech at the stamp to be scored
 _LONG_WAIT = 5.0  # and for it to end, if the speaker could be another
 _MOST_REPORTS = 64
+_SECOND_NAME = 0.1  # assumed: how often someone who has just given a name gives a different one
 
 
 @dataclass(eq=False)
@@ -32,7 +33,8 @@ class _Report:
     entry: Entry | None = None
     fit: float = 1.0  # the probability that it reports the speaker of `entry`
     given_to: Encounter | None = None
-    certainty: float = 0.0
+    weight: float = 0.0  # with which it counts in their belief
+    sure: bool = False  # whether it has been published as theirs
     given: list[DialogueEvent] = field(default_factory=list)
     meanings: dict[Encounter, list[DialogueEvent]] = field(default_factory=dict)
 
@@ -85,18 +87,23 @@ class Addressing:
         reports = [one for one in self._reports if not self._is_waiting(one, encounters, now)]
         open_reports = [one for one in reports if abs(now - one.arrived) <= REVISED_FOR]
         self._align(reports, open_reports)
-        sure = []
+        news = []
         for report in open_reports:
             if report.given_to and report.given_to.track not in (NAMES_ONLY, *encounters):
                 continue  # it stays theirs when they leave
             encounter, certainty = self._speaker_of(report, encounters)
-            if (encounter, certainty) != (report.given_to, report.certainty):
-                if report.certainty == 1:
-                    sure += [replace(one, track="") for one in report.given]
-                self._give(report, encounter, certainty)
-                if encounter and certainty == 1:
-                    sure += [replace(one, track=encounter.track) for one in report.given]
-        return sure
+            weight = 1.0 if certainty >= SURELY_SPOKE else round(certainty, 1)
+            # A belief is weighed against face and voice, whereas a published name may be stored.
+            sure = self._given_other_names(report, certainty, encounters) >= SURELY_THEIRS
+            if report.sure and not (sure and encounter is report.given_to):
+                news += [replace(one, track="") for one in report.given]
+                report.sure = False
+            if (encounter, weight) != (report.given_to, report.weight):
+                self._give(report, encounter, weight)
+            if encounter and sure and not report.sure:
+                news += [replace(one, track=encounter.track) for one in report.given]
+                report.sure = True
+        return news
 
     def rename(self, voice: Encounter, face: Encounter) -> None:
         """Someone who was only heard has come into view, and their events have gone with them."""
@@ -152,13 +159,32 @@ class Addressing:
     def _speaker_of(
         self, report: _Report, encounters: Mapping[str, Encounter]
     ) -> tuple[Encounter | None, float]:
-        if report.event.track or report.entry is None:
-            track = report.event.track or self.users.at(report.event.stamp)
-            return encounters.get(track or NAMES_ONLY), 1.0
-        certainty, speaker = report.fit, report.entry.speaker
-        if certainty >= SURELY_SPOKE or list(encounters.values()) == [speaker]:
-            return speaker, 1.0
-        return (speaker, round(certainty, 1)) if certainty > 0.5 else (None, 1.0)
+        """Whom it is likeliest from, and the probability of that."""
+        event = report.event
+        if event.track or report.entry is None:
+            track = event.track or self.users.at(event.stamp)
+            # A sentence whose speech went unheard may as well be a bystander's.
+            guessed = event.kind == "said" and not event.track and len(encounters) > 1
+            return encounters.get(track or NAMES_ONLY), SURELY_SPOKE if guessed else 1.0
+        if list(encounters.values()) == [report.entry.speaker]:
+            return report.entry.speaker, 1.0
+        return (report.entry.speaker, round(report.fit, 3)) if report.fit > 0.5 else (None, 0.0)
+
+    def _given_other_names(
+        self, report: _Report, certainty: float, encounters: Mapping[str, Encounter]
+    ) -> float:
+        """Revise the certainty by Bayes' rule, if everyone else has surely given another name."""
+        speakers = (
+            self._speaker_of(one, encounters)
+            for one in self._reports
+            if one.given_to
+            and one.stamp.contradicts(report.stamp)
+            and abs(one.arrived - report.arrived) < REVISED_FOR
+        )
+        named = {speaker for speaker, theirs in speakers if theirs >= SURELY_THEIRS}
+        if report.entry and named == set(encounters.values()) - {report.entry.speaker}:
+            return certainty / (certainty + (1 - certainty) * _SECOND_NAME)
+        return certainty
 
     def _transcribe(self, report: _Report, entry: Entry | None) -> None:
         before, report.entry = report.entry, entry
@@ -166,17 +192,17 @@ class Addressing:
             for one in filter(None, (before, entry)):
                 one.text = " ".join(r.event.text for r in self._reports if r.entry is one).strip()
 
-    def _give(self, report: _Report, encounter: Encounter | None, certainty: float) -> None:
+    def _give(self, report: _Report, encounter: Encounter | None, weight: float) -> None:
         if report.given_to:
             report.given_to.belief.take(lambda event: any(event is one for one in report.given))
-        report.given_to, report.certainty, report.given = encounter, certainty, []
+        report.given_to, report.weight, report.given = encounter, weight, []
         if encounter:
             # What an answer means depends on the question, which it then changes.
             if encounter not in report.meanings:
                 report.meanings[encounter] = events_in(
                     report.event, encounter.belief, self._language
                 )
-            report.given = [_weakened(one, certainty) for one in report.meanings[encounter]]
+            report.given = [_weakened(one, weight) for one in report.meanings[encounter]]
             for event in report.given:
                 encounter.belief.hear(event)
 
@@ -189,9 +215,9 @@ def _run_together(one: Entry | None, other: Entry | None) -> bool:
     return later_start - min(one.source.stamp, other.source.stamp) < _NO_PAUSE
 
 
-def _weakened(event: DialogueEvent, certainty: float) -> DialogueEvent:
+def _weakened(event: DialogueEvent, weight: float) -> DialogueEvent:
     """Words that may be someone else's settle nothing: they count as a name half heard."""
-    if certainty == 1:
+    if weight == 1:
         return event
     kind = "spoken" if event.kind in ("spelled", "confirmed") else event.kind
-    return replace(event, kind=kind, confidence=(event.confidence or 1.0) * certainty)
+    return replace(event, kind=kind, confidence=(event.confidence or 1.0) * weight)

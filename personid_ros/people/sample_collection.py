@@ -9,6 +9,7 @@ from personid_ros.people.store import ENROLLED_SAMPLES
 from personid_ros.topics import SAMPLE_REQUEST, Message
 from personid_ros.values import (
     MODALITIES,
+    SURELY_THEIRS,
     Floats,
     Modality,
     Sample,
@@ -33,7 +34,6 @@ ADVICE = {
 _ENOUGH_FACES = 3
 _ENOUGH_SPEECH = 4.0
 _LEAST_SPEECH = 1.5
-SURELY_THEIRS = 0.99
 _ASK_EVERY = 0.5
 _INTERRUPTS = 0.3  # seconds, within which someone else's speech may run into theirs
 

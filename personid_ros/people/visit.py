@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from personid_ros.errors import InputError
 from personid_ros.people.names import name_key, new_encounter_id
-from personid_ros.people.sample_collection import SURELY_THEIRS, SampleCollector
+from personid_ros.people.sample_collection import SampleCollector
 from personid_ros.people.selection import varied
 from personid_ros.people.store import Store
-from personid_ros.values import MODALITIES, Modality, Named, Person, Sample, UserId
+from personid_ros.values import MODALITIES, SURELY_THEIRS, Modality, Named, Person, Sample, UserId
 
 ALREADY_KNOWN = "this person is already enrolled, as"
 

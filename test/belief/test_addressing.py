@@ -150,3 +150,30 @@ def test_a_second_name_is_a_correction_only_after_a_pause(pause, kept):
     reception = spoke(two_strangers(), "l").says("said", text="I'm Alan Turing.")
     spoke(reception.wait(1.5 + pause, scene=BOTH), "l", key="u2").says("said", text="I'm Cher.")
     assert (reception.on(topics.ADDRESSED)[-1].track == "l") == kept
+
+
+def test_a_name_is_published_only_while_it_is_sure_enough_to_store():
+    reception = spoke(two_strangers(), "r", certainty=0.97).says("spoken", "Cher")
+    assert (chers(reception), reception.on(topics.ADDRESSED)) == (["r"], [])
+    for certainty in (0.995, 0.999, 0.97):
+        spoke(reception, "r", reception.now - 0.01, certainty)
+    assert [one.track for one in reception.on(topics.ADDRESSED)] == ["r", ""]
+
+
+def test_a_sentence_that_was_not_heard_is_not_surely_the_users_in_company():
+    reception = two_strangers().says("said", text="I'm Cher.")
+    assert (chers(reception), reception.on(topics.ADDRESSED)) == (["l"], [])
+
+
+@pytest.mark.parametrize(
+    ("others", "certainty", "published"),
+    [((), 0.999, True), ((), 0.95, False), ((face("third"),), 0.999, False)],
+)
+def test_a_likely_name_is_sure_once_everyone_else_has_surely_given_another(
+    others, certainty, published
+):
+    present = BOTH + others
+    reception = spoke(two_strangers().scene(*present), "l", certainty=0.95).says("spoken", "Cher")
+    spoke(reception.wait(3, scene=present), "r", certainty=certainty, key="u2")
+    named = reception.says("spoken", "Alan").wait(25, scene=present).on(topics.ADDRESSED)
+    assert [one.track for one in named if one.name == "Cher"] == ["l"] * published

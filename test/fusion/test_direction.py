@@ -9,8 +9,7 @@ from made_up_room import Room
 
 from personid_ros import topics
 from personid_ros.errors import InputError
-from personid_ros.people.sample_collection import SURELY_THEIRS
-from personid_ros.values import AZIMUTHS, Box, DialogueEvent, Direction, Point, Turn
+from personid_ros.values import AZIMUTHS, SURELY_THEIRS, Box, DialogueEvent, Direction, Point, Turn
 
 MASKED, STRANGER, ADA = {"Covered": 1.0}, -9.0, 12.0
 

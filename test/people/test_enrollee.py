@@ -146,6 +146,11 @@ def test_a_piece_of_speech_that_another_cut_into_is_left_out(desk):
     assert desk.enroll("Leo", track="l") == {"l", "vl"}
 
 
+def test_a_name_that_is_only_probably_theirs_stores_nothing(desk):
+    desk.speaks("l", "My name is Leo.", certainty=0.97)
+    assert "give a track" in desk.enroll("Leo")
+
+
 def test_a_track_settles_it(desk):
     desk.speaks("l", "My name is Leo.")
     assert desk.enroll("Leo", track="r") == {"r"}
