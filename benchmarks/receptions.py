@@ -2,11 +2,11 @@
 
 Each one's first line stands for "Hi, I'm ...": a simulated recogniser reports it as `said`, early
 or late, and a simulated dialogue manager then asks for an enrolment under that name.
+If that is refused, it recovers as docs/dialogue.md says, and asks each guest at most once more.
 """
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from heapq import heappop, heappush
 from itertools import count, product
@@ -15,10 +15,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks.reception_scene import ReceptionScene
 from personid_ros import topics
 from personid_ros.errors import InputError
 from personid_ros.evaluation import trials
-from personid_ros.evaluation.conversation_cache import Scene, stage_scene
+from personid_ros.evaluation.conversation_cache import stage_scene
 from personid_ros.evaluation.feature_cache import FeatureCache
 from personid_ros.evaluation.fitting.lips import fit_lips
 from personid_ros.evaluation.simulation.audio import read_ambience
@@ -26,13 +27,14 @@ from personid_ros.evaluation.simulation.clips import Talker, read_talker
 from personid_ros.evaluation.simulation.conversations import NEAR, NOISY, QUIET
 from personid_ros.evaluation.simulation.corpus import people_in
 from personid_ros.graph.configuration import load_options
+from personid_ros.graph.pipeline import Pipeline
 from personid_ros.graph.wiring import LEARNER_INPUTS
 from personid_ros.people.learning import TICK_PERIOD, Learner
 from personid_ros.people.store import Store
 from personid_ros.people.visit import Enrollment
 from personid_ros.scoring.calibration import load_calibration
 from personid_ros.topics import Message
-from personid_ros.values import SAMPLE_RATE, DialogueEvent, Gallery, Sample
+from personid_ros.values import DialogueEvent, UserId
 
 _COUNTS = {
     "Dialogues": "dialogues",
@@ -45,11 +47,15 @@ _COUNTS = {
     "Wrong face": "wrong_face",
     "Right face, wrong voice": "wrong_voice",
 }
-HEADER = ("Turns", *_COUNTS)
+HEADER = ("Turns", "Attempt", *_COUNTS)
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 _NAMES = ("Grace Hopper", "Alan Turing")
-_LINGER = 9.0
+_PLOTS = {"two": "in turn", "overlap": "interrupting"}
+# Each pair's dialogues. Those with the same sound differ in the recogniser's timing.
+_SOUNDS = {"two": (QUIET, QUIET, NOISY), "overlap": (QUIET, QUIET, QUIET, NOISY, NOISY)}
+_ATTEMPTS = ("first", "after asking again")
 _STAMPED = 0.7
+_BUTTS_IN = 0.2  # how often the guest who was not asked answers first
 
 
 def rows() -> Iterator[tuple[object, ...]]:
@@ -61,63 +67,122 @@ def rows() -> Iterator[tuple[object, ...]]:
 
 
 def scored(cache: FeatureCache, talkers: Sequence[Talker]) -> Iterator[tuple[object, ...]]:
-    """The counts for each kind of turn-taking."""
-    counts = {"two": Counter(), "overlap": Counter()}
+    """The counts for each kind of turn-taking, at first and after asking again."""
+    counts = {key: Counter() for key in product(_PLOTS, _ATTEMPTS)}
     for half in (0, 1):
         calibration, group = load_calibration(), talkers[half::2]
         calibration["neural"].evidence |= fit_lips(cache, talkers[1 - half :: 2])
-        runs = product(counts, range(len(group)), (QUIET, QUIET, NOISY))
+        runs = [(p, r, s) for p in _PLOTS for r, s in product(range(len(group)), _SOUNDS[p])]
         for seed, (plot, repeat, sound) in enumerate(runs):
-            scene = stage_scene(cache, group, plot, NEAR, sound, repeat)
+            rng = np.random.default_rng([half, seed, cache.seed])
+            staged = stage_scene(cache, group, plot, NEAR, sound, repeat)
+            scene = ReceptionScene(staged, cache, sound, rng)
+            pipeline = trials.pipeline_for(scene.opening, cache, load_options(), calibration)
             with TemporaryDirectory() as folder:
-                reception = _Reception(scene, Store(Path(folder, "people.db")), [half, seed])
-                counts[plot] += reception.run(cache, calibration)
-    for label, found in zip(("in turn", "interrupting"), counts.values(), strict=True):
-        yield label, *(found[key] for key in _COUNTS.values())
+                reception = _Reception(scene, pipeline, Store(Path(folder, "people.db")), rng)
+                for attempt, found in zip(_ATTEMPTS, reception.run(), strict=True):
+                    counts[plot, attempt] += found
+    for (plot, attempt), found in counts.items():
+        yield _PLOTS[plot], attempt, *(found[key] for key in _COUNTS.values())
 
 
 class _Reception:
-    def __init__(self, scene: Scene, store: Store, seed: list[int]) -> None:
-        self._script, self._store, self._learner = scene.conversation, store, Learner(store)
-        self._rng, self._serial, self._due = np.random.default_rng(seed), count(), []
-        self._owners: dict[bytes, Talker] = {}  # by template
-        self._guests = dict(zip(_NAMES, self._script.cues[:2], strict=True))
+    def __init__(
+        self, scene: ReceptionScene, pipeline: Pipeline, store: Store, rng: np.random.Generator
+    ) -> None:
+        self._scene, self._pipeline, self._store, self._rng = scene, pipeline, store, rng
+        self._learner, self._serial, self._due = Learner(store), count(), []
+        self._now, self._ticked, self._revision = 0.0, 0.0, store.revision()
+        self._guests = {name: cue.talker for name, cue in zip(_NAMES, scene.cues, strict=False)}
         self._enrollments: list[Enrollment] = []
-        self._faces: dict[str, Talker] = {}
-        self._named: dict[str, list[str]] = {}  # the tracks that each name was given to, in turn
-        self._trial = self._with_data(scene)
+        self._named: list[DialogueEvent] = []
+        self._people: Sequence[UserId] = ()
 
-    def run(self, cache: FeatureCache, calibration: dict) -> Counter:
-        self._pipeline = trials.pipeline_for(self._trial, cache, load_options(), calibration)
-        for name, cue in self._guests.items():
-            stamped = self._rng.random() < _STAMPED
-            delay = self._rng.uniform(0, 3) if stamped else self._rng.uniform(0.3, 1)
-            event = DialogueEvent(cue.end + delay * (not stamped), "said", text=f"Hi, I'm {name}.")
-            self._at(cue.end + delay, partial(self._send, topics.DIALOGUE(event)))
-            self._at(cue.end + delay + 0.5, partial(self._enroll, name))
-        ticked, revision = 0.0, self._store.revision()
-        for now, message in trials.play(self._trial, self._pipeline):
-            self._now = now
-            self._route([message])
-            while self._due and self._due[0][0] <= self._now:
-                heappop(self._due)[2]()
-            if now >= ticked + TICK_PERIOD:
-                ticked = now
-                self._route(self._learner.tick(now))
-                if self._store.revision() != revision:
-                    revision = self._store.revision()
-                    self._send(topics.GALLERY(self._store.gallery(self._pipeline.encoders)))
-        return self._counts(cache.tracker.encoder.key, cache.segmenter.encoder.key)
+    def run(self) -> Iterator[Counter]:
+        """Yield the counts after each attempt. Those of the second include the first."""
+        for name, cue in zip(_NAMES, self._scene.cues, strict=False):
+            self._at(self._transcribe(name, cue.end) + 0.5, partial(self._enroll, name))
+        self._play(self._scene.opening)
+        yield self._counts()
+        self._recover()
+        yield self._counts()
+
+    def _recover(self) -> None:
+        """The dialogue manager knows only the names that it heard, and what personid publishes."""
+        self._enroll_last()
+        for track in [one.presence.track for one in self._strangers()]:
+            if self._unclear() and track in (one.presence.track for one in self._strangers()):
+                self._ask_again(track)
+                self._enroll_last()
+
+    def _strangers(self) -> list[UserId]:
+        return [one for one in self._people if one.presence.visible and one.status != "known"]
+
+    def _errors(self) -> dict[str, str]:
+        """How the latest enrolment under each name ended."""
+        return {one.name: one.error for one in self._enrollments}
+
+    def _unclear(self) -> list[str]:
+        return [name for name, error in self._errors().items() if "give a track" in error]
+
+    def _enroll_last(self) -> None:
+        """Once the other guest is enrolled, a name needs no track."""
+        if len(names := self._unclear()) == len(self._strangers()) == 1:
+            self._enroll(names[0])
+            self._wait()
+
+    def _wait(self) -> None:
+        while self._due or not all(one.done for one in self._enrollments):
+            self._play(self._scene.silence(1.0))
+        self._play(self._scene.silence(1.0))  # in which whoever was enrolled is recognised
+
+    def _ask_again(self, track: str) -> None:
+        self._send(topics.DIALOGUE(DialogueEvent(asked := self._now, "focus", track=track)))
+        other, own = sorted(_NAMES, key=lambda name: self._guests[name] is self._scene.faces[track])
+        for name in [other, own] if self._rng.random() < _BUTTS_IN else [own]:
+            end, answer = self._scene.answer(self._guests[name])
+            self._transcribe(name, end)
+            self._play(answer)
+        self._wait()
+        if names := self._given(track, asked):
+            self._enroll(names[-1], track)
+            self._wait()
+
+    def _given(self, track: str, since: float) -> list[str]:
+        """The names that a track has given, and that have not been withdrawn."""
+        latest = {(one.stamp, one.name): one.track for one in self._named if one.stamp > since}
+        return [name for (_, name), giver in sorted(latest.items()) if giver == track]
+
+    def _transcribe(self, name: str, end: float) -> float:
+        """Have an introduction reported, and return when it will be."""
+        stamped = self._rng.random() < _STAMPED
+        delay = self._rng.uniform(0, 3) if stamped else self._rng.uniform(0.3, 1)
+        event = DialogueEvent(end + delay * (not stamped), "said", text=f"Hi, I'm {name}.")
+        self._at(end + delay, partial(self._send, topics.DIALOGUE(event)))
+        return end + delay
+
+    def _enroll(self, name: str, track: str = "") -> None:
+        if any(not one.done for one in self._enrollments):
+            self._at(self._now + 0.2, partial(self._enroll, name, track))
+            return
+        self._enrollments.append(Enrollment(*name.split(), timeout=3.0, track=track))
+        self._route(self._learner.enroll(self._enrollments[-1], self._now))
 
     def _at(self, time: float, action: partial) -> None:
         heappush(self._due, (time, next(self._serial), action))
 
-    def _enroll(self, name: str) -> None:
-        if any(not one.done for one in self._enrollments):
-            self._at(self._now + 0.2, partial(self._enroll, name))
-            return
-        self._enrollments.append(Enrollment(*name.split(), timeout=3.0))
-        self._route(self._learner.enroll(self._enrollments[-1], self._now))
+    def _play(self, trial: trials.Trial) -> None:
+        for now, message in trials.perceive(trial, self._pipeline):
+            self._now = now
+            self._route([message])
+            while self._due and self._due[0][0] <= now:
+                heappop(self._due)[2]()
+            if now >= self._ticked + TICK_PERIOD:
+                self._ticked = now
+                self._route(self._learner.tick(now))
+                if self._store.revision() != self._revision:
+                    self._revision = self._store.revision()
+                    self._send(topics.GALLERY(self._store.gallery(self._pipeline.encoders)))
 
     def _send(self, message: Message) -> None:
         try:
@@ -132,72 +197,30 @@ class _Reception:
             elif topic in LEARNER_INPUTS:
                 getattr(self._learner, LEARNER_INPUTS[topic])(value)
             if topic is topics.ADDRESSED:
-                self._named.setdefault(value.name, []).append(value.track)
-            elif topic is topics.FACE_TRACKS:
-                self._faces |= {one.track: self._script.at(one.box) for one in value.faces}
+                self._named.append(value)
+            elif topic is topics.PEOPLE:
+                self._people = value.people
 
-    def _counts(self, *keys: str) -> Counter:
-        errors = [one.error for one in self._enrollments]
-        unclear = sum("give a track" in error for error in errors)
-        found = Counter(
-            dialogues=1, unclear=unclear, poor=sum("no good" in error for error in errors)
-        )
-        for name, tracks in self._named.items():
-            guest = self._guests[name].talker
-            wrong = [self._faces.get(track, guest) is not guest for track in tracks]
-            found += Counter(name=wrong[-1], retracted=any(wrong) and not wrong[-1])
-        for person in self._store.people():
-            guest = self._guests[person.name].talker
+    def _counts(self) -> Counter:
+        found, people = Counter(dialogues=1), self._store.people()
+        keys = {encoder.modality: encoder.key for encoder in self._pipeline.encoders}
+        poor = sum("no good" in error for error in self._errors().values())
+        found += Counter(unclear=len(self._unclear()), poor=poor)
+        for name, guest in self._guests.items():
+            for stamp in {one.stamp for one in self._named if one.name == name}:
+                tracks = (
+                    one.track for one in self._named if (one.name, one.stamp) == (name, stamp)
+                )
+                wrong = [self._scene.faces.get(track, guest) is not guest for track in tracks]
+                found += Counter(name=wrong[-1], retracted=any(wrong) and not wrong[-1])
+        for person in people:
             face, voice = (
                 any(
-                    self._owner(row) is not guest
-                    for row in self._store.templates_of(person.person_id, key)
+                    self._scene.owner(row) is not self._guests[person.name]
+                    for row in self._store.templates_of(person.person_id, keys[modality])
                 )
-                for key in keys
+                for modality in ("face", "voice")
             )
             found += Counter(enrolled=not (face or voice), voice=person.has_voice)
             found += Counter(wrong_face=face, wrong_voice=voice and not face)
         return found
-
-    def _owner(self, template: np.ndarray) -> Talker:
-        nearest = max(self._owners, key=lambda known: _cosine(known, template))
-        return self._owners[nearest]
-
-    def _with_data(self, scene: Scene) -> trials.Trial:
-        """The cache keeps only templates, so stand-ins take the place of pixels and audio."""
-
-        def filled(sample: Sample, owner: Talker, data: np.ndarray) -> Sample:
-            self._owners[sample.vector.tobytes()] = owner
-            return replace(sample, data=data)
-
-        observations, segments = [], []
-        for observation in scene.observations:
-            owners = {one.track: self._script.at(one.box) for one in observation.tracks.faces}
-            crop = self._rng.integers(0, 255, (112, 112, 3), np.uint8)
-            views = {
-                track: replace(view, sample=filled(view.sample, owners[track], crop))
-                for track, view in observation.views.items()
-            }
-            observations.append(replace(observation, views=views))
-        last = observations[-1].tracks
-        waits = np.arange(0.1, _LINGER, 0.1)
-        observations += [
-            replace(observations[-1], tracks=replace(last, stamp=last.stamp + t), views={})
-            for t in waits
-        ]
-        for time, segment in scene.segments:
-            turn, sample = segment.turn, segment.sample
-            if sample:
-                cue = max(
-                    self._script.cues,
-                    key=lambda c: min(c.end, turn.stamp) - max(c.start, turn.start),
-                )
-                hiss = self._rng.normal(0, 0.1, round(segment.seconds * SAMPLE_RATE)).astype("f")
-                sample = filled(sample, cue.talker, sample.data if len(sample.data) else hiss)
-            segments.append((time, replace(segment, sample=sample)))
-        return trials.Trial(last.stamp + _LINGER, observations, segments, Gallery(1))
-
-
-def _cosine(known: bytes, template: np.ndarray) -> float:
-    vector = np.frombuffer(known, np.float32)
-    return float(vector @ template) if len(vector) == len(template) else -1.0

@@ -47,6 +47,11 @@ class Trial:
     lag: float = 0.0
     av_offset: AvOffset | None = None
 
+    @property
+    def end(self) -> float:
+        """When its last frame has arrived."""
+        return self.seconds + max(self.lag, 0.0)
+
 
 def members(
     dataset: Dataset, faces: Sequence[FaceSet], voices: Sequence[VoiceSet], rng: np.random.Generator
@@ -133,6 +138,12 @@ def pipeline_for(
 
 
 def play(trial: Trial, pipeline: Pipeline) -> Iterator[tuple[float, Message]]:
+    """Play a trial to the end of the encounter."""
+    yield from perceive(trial, pipeline)
+    pipeline.send(topics.RESET(Reset(trial.end)))  # which settles the audio-visual offset
+
+
+def perceive(trial: Trial, pipeline: Pipeline) -> Iterator[tuple[float, Message]]:
     """Hand the stages what was perceived, and yield what they publish, and when."""
     face = cast("FaceId", pipeline.stages[wiring.FACE_ID.name])
     voice = cast("VoiceId", pipeline.stages[wiring.VOICE_ID.name])
@@ -147,9 +158,7 @@ def play(trial: Trial, pipeline: Pipeline) -> Iterator[tuple[float, Message]]:
             else voice.on_segment(event)
         )
         yield from [(now, one) for message in made for one in (message, *pipeline.send(message))]
-    end = trial.seconds + max(trial.lag, 0.0)
-    yield from ((end, message) for message in pipeline.advance(end))
-    pipeline.send(topics.RESET(Reset(end)))  # which settles the audio-visual offset
+    yield from ((trial.end, message) for message in pipeline.advance(trial.end))
 
 
 def _lagging(observation: Observation, lag: float) -> tuple[float, Observation]:

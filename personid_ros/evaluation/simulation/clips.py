@@ -55,13 +55,18 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class Talker:
-    """One person. `enrolled` is speech that no line holds, and is empty if none is to spare."""
+    """One person. The `spare` lines are kept out of conversations, and there may be none."""
 
     name: str
     photo: Pixels
-    enrolled: Floats
     lines: tuple[Line, ...]
+    spare: tuple[Line, ...]
     quiet_at: float
+
+    @property
+    def enrolled(self) -> Floats:
+        """The speech to enrol them from."""
+        return np.concatenate([np.empty(0, np.float32), *(line.audio for line in self.spare)])
 
     def listening(self, time: float) -> Portrait:
         """Nobody is filmed listening, so this is their quietest moment, slowed down."""
@@ -83,12 +88,12 @@ def read_talker(folder: Path, encoder: Encoder) -> Talker | None:
         return None
     spare = len(lines) // 2 if len(lines) < 6 else 3
     spoken, kept = lines[: len(lines) - spare], lines[len(lines) - spare :]
-    enrolled = np.concatenate([np.empty(0, np.float32), *(line.audio for line in kept)])
     window = round(_QUIET_MOMENT * SAMPLE_RATE)
     power = uniform_filter1d(spoken[0].clip.audio.astype(float) ** 2, window)[
         window // 2 : -window // 2
     ]
-    return Talker(folder.name, clips[-1][1], enrolled, tuple(spoken), power.argmin() / SAMPLE_RATE)
+    quiet_at = power.argmin() / SAMPLE_RATE
+    return Talker(folder.name, clips[-1][1], tuple(spoken), tuple(kept), quiet_at)
 
 
 def _read_clip(path: Path, encoder: Encoder) -> tuple[Clip, Pixels] | None:
