@@ -3,7 +3,8 @@
 One enrolled person sways and talks in front of the camera: a public-domain portrait with a
 synthetic voice, in a store of 25 whose other templates are random.
 `camera` and `microphone` read them from files, so `camera` decodes JPEG as it
-does for a webcam. `python -m benchmarks.live --soak 20` follows the memory for 20 minutes.
+does for a webcam. `python -m benchmarks.live` measures only the graph at work, and with
+`--soak 20` it follows the memory for 20 minutes.
 """
 
 import argparse
@@ -14,7 +15,7 @@ import sys
 import time
 import wave
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count, cycle
@@ -31,7 +32,7 @@ from personid_ros.evaluation.demo.characters import ENROLMENT_LINES, NEWCOMER, R
 from personid_ros.evaluation.demo.speech import synthesise
 from personid_ros.evaluation.simulation.images import Camera, Figure, Look
 from personid_ros.face.photo import faces_in
-from personid_ros.graph.nodes import CORE
+from personid_ros.graph.nodes import CORE, NODES
 from personid_ros.graph.pipeline import Pipeline
 from personid_ros.media.audio import to_int16
 from personid_ros.media.images import read_photo
@@ -67,17 +68,22 @@ class Graph:
     @property
     def nodes(self) -> dict[str, psutil.Process]:
         """Each process, by the name of its first node."""
-        return {child.cmdline()[3]: child for child in self.launcher.children()}
+        names = {name[:15]: name for name in NODES}  # Linux keeps 15 characters
+        return {names.get(each.name(), each.name()): each for each in self.launcher.children()}
 
     def seconds(self) -> dict[str, float]:
         """The processor time that each process has used."""
         processes = {"launcher": self.launcher, **self.nodes}
         return {name: sum(each.cpu_times()[:2]) for name, each in processes.items()}
 
-    def megabytes(self) -> float:
-        """The summed proportional set size, with the launcher's."""
-        processes = [self.launcher, *self.launcher.children()]
-        return sum(each.memory_full_info().pss for each in processes) / 1e6
+    def megabytes(self, without: Collection[str] = ()) -> float:
+        """The summed proportional set size, with the launcher's.
+
+        Only the private pages of the nodes in `without` are left out, as the rest would remain.
+        """
+        processes = {"launcher": self.launcher, **self.nodes}
+        used = {name: each.memory_full_info() for name, each in processes.items()}
+        return sum(each.pss - each.uss * (name in without) for name, each in used.items()) / 1e6
 
     def until_known(self, since: float) -> None:
         """Wait for a name that rests on input from after `since`."""
@@ -90,17 +96,19 @@ class Graph:
             raise SystemExit("the visitor was not recognised")
 
 
-def rows(seconds: float = 36.0) -> list[Row]:
-    """Measure the graph at work, in one process too, under overload, and after each kill."""
+def rows(seconds: float = 36.0, *, quick: bool = False) -> list[Row]:
+    """Measure the graph at work and, unless `quick`, after kills, in one process and flooded."""
     with TemporaryDirectory() as name:
         folder = Path(name)
         files = _stage(folder, [Figure(REGULAR.portrait(), 160, 0.0, _SCENE)], REGULAR.voice)
         with _running(folder, *files) as (graph, ready):
-            found = [("Ready after", f"{ready:.1f} s", "5 s"), *_at_work(graph, seconds)]
+            found = [("Ready after", f"{ready:.1f} s", "3 s"), *_at_work(graph, seconds)]
+            if quick:
+                return found
             found += _recoveries(graph)
         with _running(folder, *files, "single_process:=true") as (graph, ready):
             found.append(("In one process: ready after", f"{ready:.1f} s", ""))
-            found += [(f"In one process: {a}", b, "") for a, b, _ in _at_work(graph, seconds)[1:5]]
+            found += [(f"In one process: {a}", b, "") for a, b, _ in _at_work(graph, seconds)[2:6]]
         for shape, rate in (((480, 640), 10 * _RATE), ((1080, 1920), _RATE)):
             with _running(folder, "camera:=none", "microphone:=none") as (graph, _):
                 found += _flooded(graph, seconds / 3, shape, rate)
@@ -208,10 +216,11 @@ def _at_work(graph: Graph, seconds: float) -> list[Row]:
     ]
     beside = sum(cores.values()) - sum(cores.get(name, 0) for name in _SENSORS)
     return [
-        ("Cores, with a robot's own drivers left out", f"{beside:.2f}", ""),
+        ("Cores, with a robot's own drivers left out", f"{beside:.3f}", ""),
+        ("Memory, with those drivers left out", f"{graph.megabytes(_SENSORS):.0f} MB", "500 MB"),
         ("Cores", f"{sum(cores.values()):.2f}", "0.35"),
-        ("Memory, summed PSS", f"{graph.megabytes():.0f} MB", "800 MB"),
-        (f"Frame to answer, 95% of {len(frames)}", _ms(np.percentile(frames, 95)), "33 ms"),
+        ("Memory, summed PSS", f"{graph.megabytes():.0f} MB", ""),
+        (f"Frame to answer, 95% of {len(frames)}", _ms(np.percentile(frames, 95)), "20 ms"),
         (f"Turn's end found to answer, worst of {len(turns)}", _ms(max(turns)), "100 ms"),
         *((f"Cores of {name}", f"{share:.3f}", "") for name, share in cores.items()),
     ]
@@ -300,6 +309,10 @@ def _ms(seconds: float) -> str:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--soak", type=float, metavar="MINUTES", required=True)
-    for minute, megabytes, arrivals in soak(parser.parse_args().soak):
-        print(f"{minute:5.1f} min  {megabytes:6.1f} MB  {arrivals} arrivals", flush=True)
+    parser.add_argument("--soak", type=float, metavar="MINUTES")
+    if minutes := parser.parse_args().soak:
+        for minute, megabytes, arrivals in soak(minutes):
+            print(f"{minute:5.1f} min  {megabytes:6.1f} MB  {arrivals} arrivals", flush=True)
+    else:
+        for row in rows(quick=True):
+            print(*row, sep=" | ")

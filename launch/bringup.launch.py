@@ -17,15 +17,8 @@ from launch.utilities import normalize_to_list_of_substitutions, perform_substit
 from launch_ros.actions import Node
 
 from launch import LaunchContext, LaunchDescription
-from personid_ros.graph.launch import (
-    PAUSE_VARIABLE,
-    RESPAWN_DELAY,
-    LaunchArguments,
-    included_arguments,
-    plan,
-    split_arguments,
-)
-from personid_ros.graph.nodes import REFUSED
+from personid_ros.graph.launch import LaunchArguments, included_arguments, plan, split_arguments
+from personid_ros.graph.supervisor import RESPAWN_DELAY, SLOWEST_RESPAWN
 
 ARGUMENTS = fields(LaunchArguments)
 
@@ -49,20 +42,21 @@ def _nodes(context: LaunchContext) -> list[Node]:
         given = split_arguments(context.argv)
     else:
         given = included_arguments(context.launch_configurations, _passed_names(context))
+    # A robot's own launch file must not go down with a node of ours, which tries again.
+    flags = [] if top_level else ["--retry"]
+    words = [f"{name}:={value}" for name, value in given.items()]
+    # `personid bringup` forks the nodes, so that they share one copy of the libraries.
     return [
         Node(
-            executable=process.command[0],
-            arguments=process.command[1:],
-            exec_name=process.name,
-            namespace=f"/{process.namespace}",
+            executable=sys.executable,
+            arguments=["-m", "personid_ros.cli", "bringup", *flags, *words],
+            exec_name="personid",
+            namespace=f"/{plan(given)[0].namespace}",
             output="screen",
             respawn=True,
-            respawn_delay=RESPAWN_DELAY,
-            # A robot's own launch file must not go down with a node of ours, which tries again.
-            on_exit=_stop_if_refused if top_level else None,
-            additional_env=None if top_level else {PAUSE_VARIABLE: "10"},
+            respawn_delay=RESPAWN_DELAY if top_level else SLOWEST_RESPAWN,
+            on_exit=_stop_if_failed if top_level else None,
         )
-        for process in plan(given)
     ]
 
 
@@ -93,5 +87,6 @@ def _is_top_level() -> bool:
     )
 
 
-def _stop_if_refused(event: ProcessExited, _context: LaunchContext) -> list[Shutdown]:
-    return [Shutdown()] if event.returncode == REFUSED else []
+def _stop_if_failed(event: ProcessExited, _context: LaunchContext) -> list[Shutdown]:
+    """End the launch after an error. A launcher that was killed is restarted."""
+    return [Shutdown()] if event.returncode > 0 else []

@@ -8,10 +8,11 @@ Example:
 """
 
 import logging
+import os
 import signal
 import textwrap
 import time
-from argparse import ArgumentParser, Namespace
+from argparse import REMAINDER, SUPPRESS, ArgumentParser, Namespace
 from dataclasses import fields
 
 from personid_ros.cli.arguments import add_backend, add_params_file, path
@@ -29,6 +30,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--store", type=path, metavar="FILE", help="the same as store:=FILE")
     add_backend(parser)
     add_params_file(parser)
+    parser.add_argument(
+        "--retry", action="store_true", help="keep trying a node that cannot start, and do not stop"
+    )
+    # `ros2 launch` starts this command as it starts a node, and these go to every node.
+    parser.add_argument("--ros-args", nargs=REMAINDER, help=SUPPRESS)
     lines = ["launch arguments, with their defaults:"]
     for field in declared:
         lines.append(f"  {field.name}:={str(field.default).lower()}")
@@ -37,7 +43,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    """Start the nodes, and stop them on SIGINT, SIGTERM or SIGHUP."""
+    """Start the nodes, and stop them on SIGINT, SIGTERM or SIGHUP, or when `ros2 launch` dies."""
+    parent = os.getppid()
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
@@ -51,10 +58,13 @@ def run(args: Namespace) -> int:
     given = {name: str(value) for name, value in flags.items() if value}
     processes = plan(given | split_arguments(args.arguments))
     _check(processes)
-    with Supervisor(processes) as supervisor:
+    from personid_ros.nodes.base.fork import fork, preload
+
+    preload(processes)
+    with Supervisor(processes, fork, args.ros_args or (), retry=args.retry) as supervisor:
         namespace = processes[0].namespace
         logging.getLogger(__name__).info("The answer will be on /%s/user. Ctrl-C stops.", namespace)
-        while not signals:
+        while not signals and (args.ros_args is None or os.getppid() == parent):
             supervisor.poll()
             time.sleep(_POLL_PERIOD)
     return 0

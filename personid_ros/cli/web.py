@@ -20,7 +20,7 @@ from contextlib import suppress
 from personid_ros.cli import arguments
 from personid_ros.cli.output import print_error
 from personid_ros.errors import PersonIdError
-from personid_ros.graph.launch import PAUSE_VARIABLE, LaunchArguments
+from personid_ros.graph.launch import LAUNCHER_VARIABLE, LaunchArguments
 from personid_ros.graph.nodes import NODES, REFUSED
 from personid_ros.people.store import Store
 
@@ -59,7 +59,6 @@ def run(args: Namespace) -> int:
             if args.parameters is None:
                 raise
             print_error(str(error))
-            time.sleep(float(os.environ.get(PAUSE_VARIABLE, "0")))
             return REFUSED
     # A thread that is still inside a model would crash the interpreter's teardown.
     sys.stderr.flush()
@@ -74,7 +73,7 @@ def _serve(args: Namespace) -> None:
         options = arguments.options_from(args)
     else:
         options = {name: NODES[name].options(**given) for name, given in args.parameters.items()}
-        if launcher := os.environ.get("PERSONID_LAUNCHER"):
+        if launcher := os.environ.get(LAUNCHER_VARIABLE):
             threading.Thread(target=_end_with, args=[launcher], daemon=True).start()
     site = Site(Store(args.store), arguments.encoders_for(options), args.namespace, args.network)
     serve(site, args.host, args.port, lambda address: print(address, flush=True))

@@ -1,4 +1,4 @@
-"""The launch arguments, and the processes that they ask for, for both launchers."""
+"""The launch arguments, and the processes that they ask for."""
 
 import json
 import re
@@ -35,9 +35,9 @@ from personid_ros.graph.nodes import (
 from personid_ros.graph.wiring import FACE_ID, USER_MODEL, VOICE_ID
 from personid_ros.voice.options import VoiceOptions
 
-RESPAWN_DELAY = 0.2
-# Seconds for which a node that refuses to start waits, under a launcher that will restart it.
-PAUSE_VARIABLE = "PERSONID_PAUSE_AFTER_REFUSAL"
+NODES_COMMAND = (sys.executable, "-m", "personid_ros.nodes")
+# The launcher's process ID. A process ends by itself when that is no longer its parent.
+LAUNCHER_VARIABLE = "PERSONID_LAUNCHER"
 
 _GROUPS = {
     "all": tuple(NODES),
@@ -124,7 +124,7 @@ class LaunchArguments(Options):
 
 @dataclass(frozen=True)
 class Process:
-    """The command for some nodes. The launcher adds `namespace` to it, the usual ROS way."""
+    """The command for some nodes. It ends in ROS arguments, and the launcher adds `namespace`."""
 
     name: str
     command: tuple[str, ...]
@@ -209,7 +209,7 @@ def _chosen(arguments: LaunchArguments, options: Mapping[str, Options]) -> list[
 def _process(
     label: str, names: list[str], arguments: LaunchArguments, options: Mapping[str, Options]
 ) -> Process:
-    command = [sys.executable, "-m", "personid_ros.nodes", *names]
+    command = [*NODES_COMMAND, *names]
     # ROS's own -p cannot address one of a process's nodes without knowing its full namespace.
     settings = {name: changed for name in names if (changed := _changed(options[name]))}
     command += ["--parameters", json.dumps(settings), "--network", arguments.network, "--ros-args"]

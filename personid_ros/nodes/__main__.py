@@ -4,7 +4,6 @@ import gc
 import os
 import signal
 import sys
-import time
 from typing import NoReturn
 
 from personid_ros.core.threads import limit_thread_pools
@@ -14,8 +13,6 @@ def main() -> NoReturn:
     """Import late, so that Ctrl-C during the imports is a clean exit too."""
     _exit_on_signals()
     limit_thread_pools()
-    from personid_ros.graph.launch import PAUSE_VARIABLE
-    from personid_ros.graph.nodes import REFUSED
     from personid_ros.nodes.base.process import run
 
     status = run(sys.argv)
@@ -24,9 +21,6 @@ def main() -> NoReturn:
     gc.unfreeze()
     gc.collect()
     sys.stdout.flush()
-    if status == REFUSED:
-        _exit_on_signals()
-        time.sleep(float(os.environ.get(PAUSE_VARIABLE, "0")))
     os._exit(status)
 
 

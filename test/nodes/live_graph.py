@@ -13,6 +13,7 @@ import numpy as np
 import psutil
 
 from personid_ros import topics
+from personid_ros.graph.nodes import NODES
 from personid_ros.media.audio import to_int16
 from personid_ros.nodes.clients.client import connect
 from personid_ros.nodes.transport.endpoints import qos_of, type_of
@@ -44,11 +45,11 @@ class Bringup:
     @property
     def nodes(self):
         """Each process, by the name of its first node."""
-        found = {}
-        for child in psutil.Process(self.process.pid).children():
-            with suppress(psutil.Error, ValueError):
-                words = child.cmdline()
-                found[words[words.index("personid_ros.nodes") + 1]] = child
+        # Linux keeps 15 characters of a process's name.
+        names, found = {name[:15]: name for name in NODES}, {}
+        for child in psutil.Process(self.process.pid).children(recursive=True):
+            with suppress(psutil.Error, KeyError):
+                found[names[child.name()]] = child
         return found
 
     def stop(self, number=signal.SIGINT):

@@ -6,9 +6,11 @@ import sys
 
 import psutil
 import pytest
-from live_graph import TIMEOUT, Bringup, new_namespace, running
+from live_graph import BRINGUP, TIMEOUT, Bringup, Robot, new_namespace, running
 from rosgraph_msgs.msg import Clock
 
+from personid_ros.graph.nodes import REFUSED
+from personid_ros.nodes.clients.client import connect
 from personid_ros.nodes.transport.convert import from_header, to_header
 from personid_ros.nodes.transport.sensor_messages import image_message
 from personid_ros.people.store import Store
@@ -49,6 +51,36 @@ def test_a_damaged_store_stops_the_graph_and_is_left_alone(tmp_path):
     assert store.read_bytes() == b"not a store" * 100
 
 
+def test_with_retry_a_node_that_refuses_is_tried_until_it_starts(tmp_path):
+    store, namespace = tmp_path / "people.db", new_namespace()
+    store.write_bytes(b"not a store" * 100)
+    arguments = {"store": store, "nodes": "people,face_sequence", "namespace": namespace}
+    with (
+        Bringup(arguments, launcher=[*BRINGUP, "--retry"]) as bringup,
+        connect("robot", namespace=namespace) as client,
+    ):
+        robot = Robot(client)
+        robot.until(lambda: f"people ended with status {REFUSED}" in bringup.log)
+        store.unlink()
+        robot.until(lambda: client.status.nodes.keys() == {"people", "face_sequence"})
+        assert "face_sequence ended" not in bringup.log
+
+
+def test_ros_arguments_reach_the_nodes_which_end_with_the_program_that_gave_them():
+    namespace = new_namespace()
+    # The shell stands where `ros2 launch` does.
+    shell = ["sh", "-c", f'"$@" --ros-args -r user:=/{namespace}/who; exit', "sh"]
+    with (
+        Bringup({"nodes": "user_model", "namespace": namespace}, shell) as bringup,
+        connect("robot", namespace=namespace) as client,
+    ):
+        robot = Robot(client)
+        robot.until(lambda: client.node.count_publishers(f"/{namespace}/who"))
+        node = bringup.nodes["user_model"]
+        bringup.process.kill()
+        robot.until(lambda: not node.is_running())
+
+
 def test_ctrl_c_during_the_start_is_a_clean_exit():
     with Bringup({"nodes": "people,user_model", "namespace": new_namespace()}) as bringup:
         while len(nodes := bringup.nodes) < 2:
@@ -82,6 +114,8 @@ def test_simulated_time_stamps_the_answer_and_a_loop_resets_it(visitors):
             robot.unplug()
             now[0] = start
             robot.stream("/clock", Clock, tick, rate=20.0)
+            # A frame that overtakes the new clock would rightly be answered on the old one.
+            robot.until(lambda start=start: start <= robot.user.stamp <= now[0])
             robot.show(visitor, wrap=lambda _, pixels: image_message(now[0], pixels))
             robot.until_named(visitor.name)
             assert start <= robot.user.stamp <= from_header(to_header(now[0]))

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from live_graph import TIMEOUT, Bringup, Robot, new_namespace
 
+from personid_ros.graph.nodes import CORE
 from personid_ros.nodes.clients.client import connect
 
 pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="needs ROS 2's `ros2 launch`")
@@ -30,8 +31,12 @@ def test_it_names_people_restarts_a_node_and_stops_cleanly(visitors):
         launch.nodes["face_id"].kill()
         robot.until(lambda: robot.user.status == "nobody")
         robot.until_named("Ada")
+        nodes = launch.nodes
+        assert nodes.keys() == set(CORE)
         assert launch.stop() == 0
-        assert launch.log.count("process has finished cleanly") == 7
+        assert "process has finished cleanly" in launch.log
+        assert launch.log.count("ended with status") == 1
+        assert not any(node.is_running() for node in nodes.values())
         assert "Traceback" not in launch.log
 
 
@@ -43,6 +48,20 @@ def test_it_lists_its_arguments_and_names_the_nearest_to_a_misspelt_one():
 def test_a_node_that_refuses_to_start_ends_the_launch(tmp_path):
     (tmp_path / "people.db").write_bytes(b"not a store" * 100)
     assert "people.db" in output_of("nodes:=people", f"store:={tmp_path}/people.db")
+
+
+def test_a_killed_launcher_is_restarted_and_nothing_outlives_a_killed_launch():
+    namespace = new_namespace()
+    arguments = {"nodes": "face_sequence", "namespace": namespace}
+    with Bringup(arguments, launcher=LAUNCH) as launch, connect("x", namespace=namespace) as client:
+        robot = Robot(client)
+        robot.until(lambda: "face_sequence" in client.status.nodes)
+        first = launch.nodes["face_sequence"]
+        first.parent().kill()
+        robot.until(lambda: launch.nodes.get("face_sequence") not in (None, first))
+        second = launch.nodes["face_sequence"]
+        launch.process.kill()
+        robot.until(lambda: not second.is_running())
 
 
 def test_a_robots_own_launch_file_can_include_it_under_a_namespace(tmp_path):

@@ -19,6 +19,7 @@ from rclpy.utilities import remove_ros_args
 
 from personid_ros import topics
 from personid_ros.errors import InputError, PersonIdError
+from personid_ros.graph.launch import LAUNCHER_VARIABLE
 from personid_ros.graph.nodes import NETWORKS, NODES, REFUSED, NodeSpec
 from personid_ros.nodes.base.managed import ManagedNode
 from personid_ros.nodes.base.model_download import ModelDownload
@@ -124,7 +125,7 @@ def _spin(nodes: list[ManagedNode], signals: list[int], twins: DuplicateNodeChec
     stop = rclpy.Future()
     # A handler may run in the middle of a write to the store, so it only records the signal.
     _on_signals(lambda number, _: signals.append(number))
-    launcher = os.environ.get("PERSONID_LAUNCHER")
+    launcher = os.environ.get(LAUNCHER_VARIABLE)
 
     def check() -> None:
         if twins:

@@ -1,4 +1,4 @@
-"""Loads all that the nodes need of ROS, for `personid doctor`."""
+"""Loads all that the nodes need of ROS, for the launcher and `personid doctor`."""
 
 from importlib import import_module
 
