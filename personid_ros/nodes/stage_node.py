@@ -14,7 +14,7 @@ from personid_ros.nodes.transport import spatial_feed
 from personid_ros.nodes.transport.gallery_feed import GalleryFeed
 from personid_ros.nodes.transport.speaking_watchdog import SpeakingWatchdog
 from personid_ros.topics import Message
-from personid_ros.values import FaceTracks, Frame, NBest, Reset, Scene, Sound, Turn
+from personid_ros.values import Attribution, FaceTracks, Frame, NBest, Reset, Scene, Sound, Turn
 
 _EVIDENCE = (Frame, Sound, NBest, FaceTracks, Turn, Scene)
 # These say who is present now, so they are worth nothing once they are old.
@@ -112,6 +112,8 @@ class StageNode(ManagedNode):
         (topic, value), now = message, self.now()
         # Without a gallery, everyone who is enrolled would be called a stranger.
         if self._lacks_gallery() and isinstance(value, _EVIDENCE):
+            return
+        if isinstance(value, (*_EVIDENCE, Attribution)) and self.precedes_jump(value.stamp, now):
             return
         if isinstance(value, _PERISHABLE) and now - value.stamp > _OLDEST:
             self.health.warn(

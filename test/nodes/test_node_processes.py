@@ -114,7 +114,7 @@ def test_simulated_time_stamps_the_answer_and_a_loop_resets_it(visitors):
             robot.unplug()
             now[0] = start
             robot.stream("/clock", Clock, tick, rate=20.0)
-            # A frame that overtakes the new clock would rightly be answered on the old one.
+            # A frame that overtakes the new clock is answered on the old one.
             robot.until(lambda start=start: start <= robot.user.stamp <= now[0])
             robot.show(visitor, wrap=lambda _, pixels: image_message(now[0], pixels))
             robot.until_named(visitor.name)

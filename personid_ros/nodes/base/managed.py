@@ -26,6 +26,7 @@ from personid_ros.topics import Message, Topic
 from personid_ros.values import RobotSpeech
 
 _CHORE_PERIOD = 0.25  # seconds between runs of the housekeeping timer
+_AHEAD = 3.0  # seconds by which a stamp may lead this node's clock
 
 
 class ManagedNode(LifecycleNode):  # type: ignore[misc]
@@ -47,7 +48,7 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
         self._chores: list[Callable[[], None]] = []
         self._configured = self._active = False
         self._failure: Exception | None = None
-        self._report_due = 0.0
+        self._report_due = self._furthest = 0.0
         # Ticks and reports go on when a simulation's clock is paused or missing.
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._diagnostics = self.create_publisher(DiagnosticArray, DIAGNOSTICS, DIAGNOSTICS_DEPTH)
@@ -81,7 +82,13 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
 
     def now(self) -> float:
         """Return the ROS time in seconds."""
-        return float(self.get_clock().now().nanoseconds / 1e9)
+        now = float(self.get_clock().now().nanoseconds / 1e9)
+        self._furthest = max(self._furthest, now)
+        return now
+
+    def precedes_jump(self, stamp: float, now: float) -> bool:
+        """Whether a message was still on its way when the clock jumped back to around `now`."""
+        return now + _AHEAD < stamp < self._furthest + _AHEAD
 
     def create_publisher(self, *args: Any, **kwargs: Any) -> Any:
         """Leave out rclpy's event handlers, whose destruction can crash `EventsExecutor`."""

@@ -121,6 +121,8 @@ class SensorFeed:
         self._received += 1
         self._node.health.count(self._topic.name)
         stamp, now = messages.stamp_of(message), self._node.now()
+        if self._node.precedes_jump(stamp, now):
+            return
         previous, self._stamp = self._stamp, stamp or self._stamp
         with self._node.surviving(self._topic.name):
             if self._stamp < previous - JUMP_BACK:
