@@ -19,7 +19,7 @@ from personid_ros.cli.arguments import add_backend, add_params_file, path
 from personid_ros.graph.launch import LaunchArguments, Process, plan, split_arguments
 from personid_ros.graph.supervisor import Supervisor
 
-_POLL_PERIOD = 0.1
+_POLL_PERIOD = 0.2
 
 
 def add_arguments(parser: ArgumentParser) -> None:
