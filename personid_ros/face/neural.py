@@ -1,5 +1,7 @@
 """The neural back end: YuNet finds faces, and SFace embeds them."""
 
+import math
+from functools import lru_cache
 from typing import Any
 
 import cv2
@@ -16,6 +18,7 @@ from personid_ros.values import Floats, Modality, Pixels
 
 _STRIDES = (8, 16, 32)
 _MIN_SCORE = 0.5
+_LEAST_LOGIT = -math.log(_MIN_SCORE**-2 - 1)
 _MAX_OVERLAP = 0.3
 _CLEAR, _BLANK = 13.0, 6.0  # lengths of SFace's output
 
@@ -35,24 +38,24 @@ class NeuralFaces:
 
     def __init__(self, options: RuntimeOptions) -> None:
         """Load both models, or raise `ModelError`."""
-        self._yunet = Network(model_path(YUNET), options, rewrite="any_input_size")
+        self._yunet = Network(model_path(YUNET), options, rewrite="one_head")
         self._sface = Network(model_path(SFACE), options, rewrite="plain_floats")
 
     def detect(self, pixels: Pixels) -> list[Detection]:
         """Find faces in an image whose sides are multiples of 32."""
-        outputs = self._yunet(_planes(pixels))
-        rows = np.concatenate(
-            [
-                _decoded(outputs[level :: len(_STRIDES)], stride, pixels.shape[1] // stride)
-                for level, stride in enumerate(_STRIDES)
-            ]
-        )
-        corners = np.column_stack([rows[:, :2] - rows[:, 2:4] / 2, rows[:, 2:4]])
-        kept = cv2.dnn.NMSBoxes(corners.tolist(), rows[:, 14].tolist(), _MIN_SCORE, _MAX_OVERLAP)
+        (rows,) = self._yunet(_planes(pixels))
+        # A score is the geometric mean of two probabilities, so neither can be below its square.
+        (cells,) = (np.minimum(rows[:, 0], rows[:, 1]) > _LEAST_LOGIT).nonzero()
+        likely, grid = rows[cells], _grid(*pixels.shape[:2])[cells]
+        origins, strides = grid[:, :2], grid[:, 2:]
+        scores = ((1 + np.exp(-likely[:, :2])).prod(axis=1) ** -0.5).tolist()
+        centres, sizes = likely[:, 2:4] * strides + origins, np.exp(likely[:, 4:6]) * strides
+        boxes = np.hstack([centres - sizes / 2, sizes]).tolist()
         return [
-            Detection(x, y, width, height, row[4:14].reshape(5, 2), float(row[14]), own_box=True)
-            for row in rows[list(kept)]
-            for x, y, width, height in [row[:4].tolist()]
+            Detection(x, y, width, height, landmarks, scores[n], own_box=True)
+            for n in cv2.dnn.NMSBoxes(boxes, scores, _MIN_SCORE, _MAX_OVERLAP)
+            for x, y, width, height in [centres[n].tolist() + sizes[n].tolist()]
+            for landmarks in [likely[n, 6:].reshape(5, 2) * strides[n] + origins[n]]
         ]
 
     def encode(self, data: NDArray[Any]) -> Floats:
@@ -67,19 +70,15 @@ class NeuralFaces:
 
 
 def _planes(pixels: Pixels) -> Floats:
-    return pixels.transpose(2, 0, 1)[None].astype(np.float32, order="C")
+    return np.array([cv2.split(pixels)], np.float32)
 
 
-def _decoded(outputs: list[Floats], stride: int, columns: int) -> Floats:
-    """One pyramid level's likely faces, as rows of centre, size, landmarks and score."""
-    face, thing, boxes, points = (output[0] for output in outputs)
-    squared = (face * thing).ravel()
-    (cells,) = (squared > _MIN_SCORE**2).nonzero()
-    rows = np.empty((len(cells), 15), np.float32)
-    if len(cells):
-        origin = np.column_stack([cells % columns, cells // columns])
-        rows[:, :2] = (boxes[cells, :2] + origin) * stride
-        rows[:, 2:4] = np.exp(boxes[cells, 2:]) * stride
-        rows[:, 4:14] = (points[cells].reshape(-1, 5, 2) + origin[:, None]).reshape(-1, 10) * stride
-        rows[:, 14] = np.sqrt(squared[cells])
-    return rows
+@lru_cache(maxsize=8)
+def _grid(height: int, width: int) -> Floats:
+    """The x, y and stride of each of YuNet's cells."""
+    levels = [
+        np.column_stack([x.ravel(), y.ravel(), np.full(x.size, stride)])
+        for stride in _STRIDES
+        for y, x in [np.mgrid[:height:stride, :width:stride]]
+    ]
+    return np.concatenate(levels).astype(np.float32)

@@ -1,25 +1,98 @@
 """Rewrites the published models into graphs that onnxruntime runs right and fast."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
 Weights = dict[str, NDArray[Any]]
 
 
-def any_input_size(path: Path) -> bytes:
-    """Lift YuNet's declared 640x640 input: the network takes any multiple of 32."""
-    model = onnx.load(path)
-    height, width = model.graph.input[0].type.tensor_type.shape.dim[2:]
-    height.dim_param, width.dim_param = "height", "width"
-    for output in model.graph.output:
-        output.type.tensor_type.shape.dim[1].dim_param = f"{output.name}_cells"
-    del model.graph.value_info[:]
-    return bytes(model.SerializeToString())
+def one_head(path: Path) -> bytes:
+    """Let YuNet take any multiple of 32, and merge its twelve outputs into one.
+
+    That has a row for each cell of each stride in turn: two logits, a box and five landmarks.
+    """
+    graph = onnx.load(path).graph
+    weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
+    makers = {node.output[0]: node for node in graph.node}
+    nodes, levels = list(graph.node), []
+    for stride in (8, 16, 32):
+        names = [f"{head}_{stride}" for head in ("cls", "obj", "bbox", "kps")]
+        chains = [_last_convolutions(name, makers) for name in names]
+        source = chains[0][0].input[0]
+        for depth, layer in enumerate(zip(*chains, strict=True)):
+            merged = f"head_{stride}_{depth}"
+            nodes.append(_side_by_side(layer, source, merged, weights, depthwise=bool(depth)))
+            source = merged
+        levels.append(f"rows_{stride}")
+        nodes += [
+            helper.make_node("Transpose", [source], [f"cells_{stride}"], perm=[0, 2, 3, 1]),
+            helper.make_node("Flatten", [f"cells_{stride}"], levels[-1:], axis=3),
+        ]
+    nodes.append(helper.make_node("Concat", levels, ["rows"], axis=0))
+    image = _floats(graph.input[0].name, [1, 3, "height", "width"])
+    return _serialised(nodes, weights, image, [_floats("rows", ["cells", 16])], opset=11)
+
+
+def one_chunk(path: Path) -> bytes:
+    """Rebuild Silero for single chunks at 16 kHz, as matrix products without any branches.
+
+    The input is the LSTM's two states, 64 samples of context and the chunk. The outputs are the
+    probability of speech and the new states.
+    """
+    (choice,) = (node for node in onnx.load(path).graph.node if node.op_type == "If")
+    own = {
+        node.output[0].rpartition("__")[2]: numpy_helper.to_array(node.attribute[0].t)
+        for node in helper.get_node_attr_value(choice, "then_branch").node
+        if node.op_type == "Constant"
+    }
+    nodes: list[onnx.NodeProto] = []
+    weights: Weights = {}
+
+    def apply(operator: str, *inputs: str | NDArray[Any], **settings: Any) -> str:
+        name = f"step_{len(nodes)}"
+        names = [one if isinstance(one, str) else f"{name}_{n}" for n, one in enumerate(inputs)]
+        weights.update(
+            (n, one) for n, one in zip(names, inputs, strict=True) if not isinstance(one, str)
+        )
+        nodes.append(helper.make_node(operator, names, [name], **settings))
+        return name
+
+    def dense(rows: str, kernels: NDArray[Any], biases: NDArray[Any]) -> str:
+        return apply("Gemm", rows, kernels.T.reshape(-1, len(kernels)), biases)
+
+    padded = np.pad(np.arange(256, 832), (0, 64), "reflect")
+    frames = apply("Gather", "input", sliding_window_view(padded, 256)[::128])
+    spectra = apply("MatMul", frames, own["stft.forward_basis_buffer"][:, 0].T)
+    parts = apply("Reshape", spectra, np.array([4, 2, -1]))
+    rows, count = apply("ReduceL2", parts, axes=[1], keepdims=0), 4
+    for layer, stride in enumerate((1, 2, 2, 1)):
+        taps = sliding_window_view(np.arange(count + 2), 3)[::stride]
+        rows = apply("Flatten", apply("Gather", apply("Pad", rows, np.array([1, 0, 1, 0])), taps))
+        name, count = f"encoder.{layer}.reparam_conv", len(taps)
+        rows = apply("Relu", dense(rows, own[f"{name}.weight"], own[f"{name}.bias"]))
+
+    def reordered(name: str) -> NDArray[Any]:  # from PyTorch's order of gates to ONNX's
+        gates = np.split(own[f"decoder.rnn.{name}"], 4)
+        return np.concatenate([gates[n] for n in (0, 3, 1, 2)])[None]
+
+    biases = np.hstack([reordered("bias_ih"), reordered("bias_hh")])
+    states = [apply("Gather", "input", one) for one in np.arange(256).reshape(2, 1, 1, -1)]
+    step = apply("Unsqueeze", rows, np.array([0]))
+    learnt = reordered("weight_ih"), reordered("weight_hh"), biases
+    apply("LSTM", step, *learnt, "", *states, hidden_size=128)
+    nodes[-1].output.extend(["hidden", "cell"])
+    rows = apply("Relu", apply("Flatten", "hidden"))
+    logit = dense(rows, own["decoder.decoder.2.weight"], own["decoder.decoder.2.bias"])
+    results = [_floats(apply("Sigmoid", logit), [1, 1])]
+    results += [_floats(name, [1, 1, 128]) for name in ("hidden", "cell")]
+    return _serialised(nodes, weights, _floats("input", [832]), results)
 
 
 def true_averages(path: Path) -> bytes:
@@ -52,11 +125,50 @@ def plain_floats(path: Path) -> bytes:
             if node.op_type == "Conv" and f"{node.input[0]}_scale" in weights:
                 _absorb(nodes.pop(), node, weights)
             nodes.append(node)
-    used = {name for node in nodes for name in node.input}
+    return _serialised(nodes, weights, graph.input[0], graph.output)
+
+
+def _floats(name: str, shape: list[int | str]) -> onnx.ValueInfoProto:
+    return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
+
+
+def _serialised(
+    nodes: list[onnx.NodeProto],
+    weights: Weights,
+    source: onnx.ValueInfoProto,
+    results: Sequence[onnx.ValueInfoProto],
+    opset: int = 17,
+) -> bytes:
+    """A model of the nodes and weights that the `results` depend on."""
+    used, kept = {one.name for one in results}, []
+    for node in reversed(nodes):
+        if used.intersection(node.output):
+            used.update(node.input)
+            kept.append(node)
     tensors = [numpy_helper.from_array(weights[name], name) for name in weights if name in used]
-    plain = helper.make_graph(nodes, graph.name, graph.input[:1], graph.output, tensors)
-    model = helper.make_model(plain, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
-    return bytes(model.SerializeToString())
+    graph = helper.make_graph(kept[::-1], "rewritten", [source], results, tensors)
+    opsets = [helper.make_opsetid("", opset)]
+    return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString())
+
+
+def _last_convolutions(output: str, makers: dict[str, onnx.NodeProto]) -> list[onnx.NodeProto]:
+    """The pointwise and the depthwise convolution that make one of YuNet's heads."""
+    node = makers[output]
+    while node.op_type != "Conv":
+        node = makers[node.input[0]]
+    return [makers[node.input[0]], node]
+
+
+def _side_by_side(
+    layer: Sequence[onnx.NodeProto], source: str, name: str, weights: Weights, *, depthwise: bool
+) -> onnx.NodeProto:
+    """One convolution with the channels of several, which fill a vector register together."""
+    inputs = [source, f"{name}_kernels", f"{name}_biases"]
+    for index in (1, 2):
+        weights[inputs[index]] = np.concatenate([weights[node.input[index]] for node in layer])
+    settings = {one.name: helper.get_attribute_value(one) for one in layer[0].attribute}
+    settings["group"] = len(weights[inputs[1]]) if depthwise else 1
+    return helper.make_node("Conv", inputs, [name], **settings)
 
 
 def _dequantised(node: onnx.NodeProto, weights: Weights) -> NDArray[np.float32]:
