@@ -1,7 +1,9 @@
 """Tells a face that has moved from a camera that has, by the optical flow of the background."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -29,16 +31,42 @@ class Motion(Enum):
     UNKNOWN = auto()  # the background is plain, or out of sight
 
 
-def cause_of(
-    start: Floats, end: Floats, before: Pixels, now: Pixels, people: Sequence[Detection]
-) -> Motion:
-    """Why a face went from `start` to `end`. `people` are all the faces, in the frame `before`."""
-    scale = min(_SIDE / max(before.shape), 1.0)
-    first = _grey(before, scale)
-    points = _corners(first, [one.moved(scale, 0, 0) for one in people])
+@dataclass(frozen=True, eq=False)
+class Background:
+    """A frame and all the `people` in it. They share what is computed from it."""
+
+    pixels: Pixels
+    people: Sequence[Detection]
+
+    @property
+    def scale(self) -> float:
+        """The scale at which it is followed."""
+        return min(_SIDE / max(self.pixels.shape), 1.0)
+
+    @cached_property
+    def corners(self) -> Floats:
+        """The points to follow."""
+        return _corners(self._grey, [one.moved(self.scale, 0, 0) for one in self.people])
+
+    @cached_property
+    def evenly_lit(self) -> Pixels:
+        """The image to follow them in. Flicker would otherwise look like flow."""
+        light = cv2.blur(self._grey, (_WINDOW, _WINDOW))
+        return np.asarray(cv2.divide(self._grey, light, scale=128), np.uint8)
+
+    @cached_property
+    def _grey(self) -> Pixels:
+        grey = cv2.cvtColor(self.pixels, cv2.COLOR_BGR2GRAY)
+        small = cv2.resize(grey, None, fx=self.scale, fy=self.scale, interpolation=cv2.INTER_AREA)
+        return np.asarray(cv2.GaussianBlur(small, (0, 0), 1.0), np.uint8)
+
+
+def cause_of(start: Floats, end: Floats, before: Background, now: Background) -> Motion:
+    """Why a face went from `start` to `end`."""
+    scale, points = before.scale, before.corners
     if len(points) < _FEWEST_POINTS:
         return Motion.UNKNOWN
-    first, second = _evenly_lit(first), _evenly_lit(_grey(now, scale))
+    first, second = before.evenly_lit, now.evenly_lit
     there = _followed(first, second, points)
     kept = np.linalg.norm(_followed(second, first, there) - points, axis=1) < _ROUND_TRIP
     if kept.sum() < max(len(points) / 2, _FEWEST_POINTS):
@@ -56,17 +84,6 @@ def cause_of(
         return Motion.CAMERA
     slip = np.linalg.norm(model @ np.append(start * scale, 1) - end * scale)
     return Motion.OWN if slip > _PARALLAX * speed + _ROUND_TRIP else Motion.CAMERA
-
-
-def _grey(pixels: Pixels, scale: float) -> Pixels:
-    grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
-    small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return np.asarray(cv2.GaussianBlur(small, (0, 0), 1.0), np.uint8)
-
-
-def _evenly_lit(grey: Pixels) -> Pixels:
-    """Flicker would otherwise look like flow."""
-    return np.asarray(cv2.divide(grey, cv2.blur(grey, (_WINDOW, _WINDOW)), scale=128), np.uint8)
 
 
 def _corners(grey: Pixels, people: Sequence[Detection]) -> Floats:

@@ -3,6 +3,7 @@
 import cmath
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -64,6 +65,10 @@ class Detection:
 
     def aligning(self) -> Floats:
         """The transform to a crop. A vague face's landmarks stray more than its box does."""
+        return self._aligning
+
+    @cached_property
+    def _aligning(self) -> Floats:
         transform = alignment(self.landmarks)
         if not (vague := self.vague):
             return transform

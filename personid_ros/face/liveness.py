@@ -5,13 +5,12 @@ docs/presence.md has the measurements that the thresholds come from.
 
 import math
 from collections import deque
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from personid_ros.face.appearance import Appearance, Comparison, patch_centre
-from personid_ros.face.background import Motion, cause_of
+from personid_ros.face.background import Background, Motion, cause_of
 from personid_ros.face.geometry import Detection
 from personid_ros.face.pictures import Picture, Pictures
 from personid_ros.values import Floats, Pixels
@@ -41,10 +40,9 @@ _WITHHELD, _WITHHELD_AT_EDGE = 0.7, 3.0  # for a face that may be a picture comi
 
 @dataclass(frozen=True)
 class _Sight:
-    """A face in one frame, and all the `people` in that frame."""
+    """A face in one frame."""
 
-    pixels: Pixels
-    people: Sequence[Detection]
+    background: Background
     face: Detection
     patch: Floats
     place: Floats
@@ -74,21 +72,14 @@ class Liveness:
         """Whether it is a picture, or may be one that is just coming back into view."""
         return bool(self.picture) or (self._suspect and self.still)
 
-    def see(
-        self,
-        stamp: float,
-        pixels: Pixels,
-        face: Detection,
-        people: list[Detection],
-        template: Floats,
-    ) -> None:
-        """Take the face in a frame, among all the `people` in it."""
+    def see(self, stamp: float, background: Background, face: Detection, template: Floats) -> None:
+        """Take the face in a frame."""
         if self._motion >= _PROOF or stamp - self._compared < self._interval(stamp):
             return
         elapsed, self._compared = min(stamp - self._compared, 2 * _PICTURE_EVERY), stamp
-        look, before = Appearance(pixels, face), self._reference
-        now = _Sight(pixels, people, face, look.patch, look.place)
-        if before is None or before.pixels.shape != pixels.shape:
+        look, before = Appearance(background.pixels, face), self._reference
+        now = _Sight(background, face, look.patch, look.place)
+        if before is None or before.background.pixels.shape != background.pixels.shape:
             self._began = self._cut = stamp
             self._renew(now)
         elif (found := look.compare(before.patch)) and _is_readable(found):
@@ -153,7 +144,7 @@ class Liveness:
 
     def _is_own(self, before: _Sight, now: _Sight, start: Floats, end: Floats) -> bool:
         """Before a plain wall, a face has the benefit of the doubt until it is a picture."""
-        cause = cause_of(start, end, before.pixels, now.pixels, before.people)
+        cause = cause_of(start, end, before.background, now.background)
         return cause is Motion.OWN or (cause is Motion.UNKNOWN and not self.left_out)
 
     def _renew(self, now: _Sight) -> None:

@@ -32,9 +32,10 @@ class FaceOptions(LayerOptions, RuntimeOptions):
         within=(1.0, 240.0),
     )
     embed_interval: float = parameter(
-        1.5,
+        3.0,
         "The longest time, in seconds, between two embeddings of a face that has not changed. "
-        "A shorter time collects samples faster, and costs more processor time.",
+        "It is halved for a poor view, and with a classic back end. A shorter time collects "
+        "samples faster, and costs more processor time.",
         within=(0.0, 10.0),
     )
     face_timeout: float = parameter(

@@ -9,6 +9,9 @@ from personid_ros.face.backends import FaceBackend
 from personid_ros.face.geometry import Detection
 from personid_ros.values import Pixels
 
+Region = tuple[slice, slice]  # rows and columns
+
+EVERYWHERE = slice(0, None), slice(0, None)
 MOST_FACES = 12
 _QUICK_SIDE = 320
 _THOROUGH_SIDES = (640, 960)
@@ -24,14 +27,16 @@ _LIGHT_SPREAD = 16  # pixels
 
 def quick(backend: FaceBackend, pixels: Pixels, roll: float = 0.0) -> list[Detection]:
     """Search a small copy of the whole image. Far faces can be missed."""
-    return _whole(backend, pixels, _QUICK_SIDE, roll)
+    return _whole(backend, pixels, _QUICK_SIDE, roll, EVERYWHERE)
 
 
-def thorough(backend: FaceBackend, pixels: Pixels, roll: float = 0.0) -> list[Detection]:
-    """Search the whole image for far faces, and for one so close that it needs a margin."""
+def thorough(
+    backend: FaceBackend, pixels: Pixels, roll: float = 0.0, within: Region = EVERYWHERE
+) -> list[Detection]:
+    """Search the image for far faces, and for one so close that it needs a margin."""
     height, width = pixels.shape[:2]
     side = int(np.clip(max(height, width) / 2, *_THOROUGH_SIDES))
-    far = _whole(backend, pixels, side, roll, enlarge_dim=True)
+    far = _whole(backend, pixels, side, roll, within, enlarge_dim=True)
     if any(face.score >= _SURE_ALONE for face in far):
         return far
     size = (width * height) ** 0.5 * 0.95
@@ -74,14 +79,21 @@ def is_apart(face: Detection, others: list[Detection], distance: float = _SAME_P
 
 
 def _whole(
-    backend: FaceBackend, pixels: Pixels, side: int, roll: float, *, enlarge_dim: bool = False
+    backend: FaceBackend,
+    pixels: Pixels,
+    side: int,
+    roll: float,
+    within: Region,
+    *,
+    enlarge_dim: bool = False,
 ) -> list[Detection]:
-    """Search the whole image, shrunk if need be to a longer side of `side`."""
+    """Search a region of the image, which is shrunk if need be to a longer side of `side`."""
     longer, step = max(pixels.shape[:2]), max(pixels.shape[:2]) // 40 + 1
     dim = backend.needs_even_light and pixels[::step, ::step].mean() < _DIM
     scale = min(1.0, side / longer)
     if dim and enlarge_dim:  # a small, dim face has too little detail for the finest level
         scale = min(_ENLARGED, _THOROUGH_SIDES[1] / longer)
+    pixels, corner = pixels[within], (within[1].start, within[0].start)
     size = max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale))
     small = np.asarray(cv2.resize(pixels, size), np.uint8)
     if dim:
@@ -95,7 +107,7 @@ def _whole(
         small, size = np.asarray(cv2.warpAffine(small, turn, (width, height))), (width, height)
     padded = cv2.copyMakeBorder(small, 0, -size[1] % 32, 0, -size[0] % 32, cv2.BORDER_CONSTANT)
     return [
-        face.moved(1, *(-shift).tolist()).turned(roll, *centre.tolist()).moved(1 / scale, 0, 0)
+        face.moved(1, *(-shift).tolist()).turned(roll, *centre.tolist()).moved(1 / scale, *corner)
         for face in backend.detect(np.asarray(padded, np.uint8))
     ]
 

@@ -30,6 +30,7 @@ from personid_ros.values import (
 
 _NEIGHBOURS = 3
 _KEPT_VIEWS = 12
+_REPEAT = 1.6  # seconds without a view, after which a list is repeated for restarted nodes
 
 
 @dataclass
@@ -39,6 +40,7 @@ class _Album:
     latest: View
     viewed: float
     listed: float
+    ranked: float
     best: list[View] = field(default_factory=list)
 
 
@@ -89,15 +91,15 @@ class FaceId:
         self._visitors.follow(observation.tracks)
         stamp = observation.tracks.stamp
         for track, view in observation.views.items():
-            album = self._albums.setdefault(track, _Album(view, stamp, stamp))
-            album.latest, album.viewed = view, stamp
+            album = self._albums.setdefault(track, _Album(view, stamp, stamp, stamp))
+            album.latest, album.viewed, album.ranked = view, stamp, stamp
             album.best = sorted([view, *album.best], key=lambda one: -one.quality_score)[
                 :_KEPT_VIEWS
             ]
         lists = [*map(self._rank, observation.views)]
         for view, (_, nbest) in zip(observation.views.values(), lists, strict=True):
             self._visitors.learn(view, nbest)
-        return [*lists, *self._report(observation.tracks)]
+        return [*lists, *self._repeated(observation.tracks), *self._report(observation.tracks)]
 
     def on_gallery(self, gallery: Gallery) -> list[Message]:
         """Score everyone in view against the new gallery at once."""
@@ -164,6 +166,15 @@ class FaceId:
         album = self._albums[track]
         vector, measures = album.latest.sample.vector, album.latest.quality
         return topics.FACE_SINGLE(self._matcher.rank(album.viewed, track, vector, measures))
+
+    def _repeated(self, tracks: FaceTracks) -> list[Message]:
+        lists = []
+        for face in tracks.faces:
+            album = self._albums.get(face.track)
+            if album and face.visible and tracks.stamp - album.ranked > _REPEAT:
+                album.ranked = tracks.stamp
+                lists.append(self._rank(face.track))
+        return lists
 
     def _report(self, tracks: FaceTracks) -> list[Message]:
         for face in tracks.faces:

@@ -3,11 +3,11 @@
 import math
 from collections import deque
 
-import cv2
 import numpy as np
 
 from personid_ros.core.encoder import unit
 from personid_ros.face.geometry import Detection, aligned_crop
+from personid_ros.face.glimpse import INNER, best_match, glimpse, shifted
 from personid_ros.face.liveness import Liveness
 from personid_ros.face.mouth import Mouth
 from personid_ros.face.silhouette import Silhouette
@@ -18,10 +18,12 @@ _SAME_LOOK, _UNCHANGED = 0.88, 0.94  # two people reach 0.9 at best when shifted
 _FAR = 75  # pixels
 _FIRST_INTERVAL = 0.09
 _SURPRISE = 0.75  # a view less like the track than this brings the next ones forward
+_REPEAT = 0.9  # a clear view more like the track than this has told nothing new
+_BACKOFF, _REPEAT_BACKOFF = 2, 8  # by which the interval between views grows
+_HURRIED_VIEWS = 3
 _OUTLINE_EVERY = 0.15  # seconds
-_GLIMPSE_SIDE, _GLIMPSE_DRIFT = 36, 10
-_INNER = np.s_[5:-5, 5:-5]  # of a glimpse: its filters are wrong at the edge
-_GLIMPSE_CORNER = np.array([[0, 0, 20], [0, 0, 28]], np.float32)
+_DETECT_EVERY = 0.35  # seconds
+_GLIMPSE_DRIFT = 10
 
 
 class Track:
@@ -36,11 +38,15 @@ class Track:
         self.mismatched_since: float | None = None
         self.behind: Track | None = None  # whom it went out of sight next to
         self.crops: deque[Pixels] = deque(maxlen=3)  # the latest, while it is far
+        self.template: Floats = np.empty(0, np.float32)  # the mean of its recent embeddings
         self._box, self._opening = Box(), 0.0
         self._mouth = Mouth()
         self._vectors: deque[Floats] = deque(maxlen=6)
         self._glimpse: Floats | None = None
+        self._detected: tuple[float, Floats] | None = None  # the last time, and its glimpse
         self._embedded, self._interval = stamp, _FIRST_INTERVAL
+        self._settled = False  # its last view was clear, and repeated the earlier ones
+        self._wanted = 0  # views, however little they may add
         self._last_sight: tuple[Pixels, Detection] | None = None
         self._silhouette: Silhouette | None = None
         self._outline_found = -math.inf
@@ -49,11 +55,6 @@ class Track:
     def noticed(self) -> float:
         """When anything of the person last showed."""
         return max(self.seen, self.outlined)
-
-    @property
-    def template(self) -> Floats:
-        """The mean of its recent embeddings."""
-        return unit(np.sum(self._vectors, axis=0))
 
     def follow(self, stamp: float, pixels: Pixels, face: Detection) -> None:
         """Move to `face`."""
@@ -83,20 +84,34 @@ class Track:
         """Let only the face itself take this track further."""
         self._last_sight, self._outline_found = None, -math.inf
 
+    def find_steady(self, stamp: float, pixels: Pixels, longest: float) -> Detection | None:
+        """Find a settled face without the detector, if it has only shifted since that last ran."""
+        if not self._settled or self._detected is None or self._is_due(stamp, longest):
+            return None
+        when, template = self._detected
+        if stamp - when >= _DETECT_EVERY:
+            return None
+        return shifted(pixels, self.face, template, _UNCHANGED)
+
     def needs_view(self, stamp: float, pixels: Pixels, face: Detection, longest: float) -> bool:
-        """Whether `face` must be embedded: it is due, or may be someone else's."""
-        if self._glimpse is None or self.mismatched_since is not None:
+        """Whether a newly detected `face` must be embedded: it is due, or may be someone else's."""
+        self._detected = None
+        if self._glimpse is None or self._is_due(stamp, longest):
             return True
-        if stamp - self._embedded >= min(self._interval, longest):
+        now = glimpse(pixels, face)
+        changed = best_match(now, self._glimpse) < _SAME_LOOK
+        # Mostly it is the landmarks that have strayed. A poor face gains by another view even so.
+        if changed and not (self._settled and self.is_unchanged(pixels)):
             return True
-        return _best_match(_glimpse(pixels, face), self._glimpse) < _SAME_LOOK
+        self._detected = stamp, now
+        return False
 
     def is_unchanged(self, pixels: Pixels) -> bool:
         """Whether the image still shows what the last view did, wherever the landmarks now lie."""
         if self._glimpse is None:
             return False
-        around = _glimpse(pixels, self.face, _GLIMPSE_DRIFT)
-        return _best_match(around, self._glimpse[_INNER]) >= _UNCHANGED
+        around = glimpse(pixels, self.face, _GLIMPSE_DRIFT)
+        return best_match(around, self._glimpse[INNER]) >= _UNCHANGED
 
     def similarity(self, view: View) -> float:
         """How like this track's recent views `view` is."""
@@ -105,15 +120,21 @@ class Track:
 
     def accept(self, stamp: float, pixels: Pixels, face: Detection, view: View) -> None:
         """Take `view` as this person's."""
-        expected = bool(self._vectors) and self.similarity(view) > _SURPRISE
-        self._interval = min(self._interval * 2, 60.0) if expected else _FIRST_INTERVAL
+        similarity = self.similarity(view) if self._vectors else 0.0
+        self._settled = view.clear and similarity > _REPEAT and not self._wanted
+        self._wanted = max(self._wanted - 1, 0)
+        longer = self._interval * (_REPEAT_BACKOFF if self._settled else _BACKOFF)
+        self._interval = min(longer, 60.0) if similarity > _SURPRISE else _FIRST_INTERVAL
         self._vectors.append(view.sample.vector)
+        self.template = unit(np.sum(self._vectors, axis=0))
         self._last_sight = pixels, face
-        self._glimpse, self._embedded, self.mismatched_since = _glimpse(pixels, face), stamp, None
+        self._glimpse, self._embedded, self.mismatched_since = glimpse(pixels, face), stamp, None
+        self._detected = stamp, self._glimpse
 
     def hurry(self) -> None:
         """Bring the next views forward."""
         self._interval = min(self._interval, 2 * _FIRST_INTERVAL)
+        self._wanted = _HURRIED_VIEWS
 
     def report(self, stamp: float, *, photo: bool) -> FaceTrack:
         """The track as the next stages see it at `stamp`. A `photo` stands for a person."""
@@ -128,15 +149,7 @@ class Track:
             picture=picture,
         )
 
-
-def _glimpse(pixels: Pixels, face: Detection, margin: int = 0) -> Floats:
-    """A band-passed thumbnail: a hundredth of an embedding's cost, and enough to see a swap."""
-    transform = (face.aligning() - _GLIMPSE_CORNER) * 0.5
-    transform[:, 2] += margin
-    patch = cv2.warpAffine(pixels, transform, (_GLIMPSE_SIDE + 2 * margin,) * 2)
-    grey = cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY).astype(np.float32)
-    return np.asarray(cv2.GaussianBlur(grey, (0, 0), 1.3) - cv2.GaussianBlur(grey, (0, 0), 4))
-
-
-def _best_match(within: Floats, glimpse: Floats) -> float:
-    return float(cv2.matchTemplate(within, glimpse, cv2.TM_CCORR_NORMED).max())
+    def _is_due(self, stamp: float, longest: float) -> bool:
+        doubted = self.mismatched_since is not None
+        interval = min(self._interval, longest if self._settled else longest / 2)
+        return doubted or stamp - self._embedded >= interval

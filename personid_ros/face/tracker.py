@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from personid_ros.core.track_names import TrackNames
 from personid_ros.face import quality, search
 from personid_ros.face.backends import FaceBackend
+from personid_ros.face.background import Background
 from personid_ros.face.detection_schedule import DetectionSchedule
 from personid_ros.face.freeze import FROZEN, FreezeDetector
 from personid_ros.face.geometry import Detection
@@ -124,7 +125,8 @@ class Tracker:
             self._stamp = stamp
             return Observation(self._report(stamp))
 
-        followed = self._found_again(stamp, pixels)
+        steady = self._steady(stamp, pixels)
+        followed = self._found_again(stamp, pixels, steady)
         # Someone who has turned away is taken up again only by a face that says who it is.
         averted = [followed.pop(t) for t, face in list(followed.items()) if self._averted(t, face)]
         lost = [one for one in self._tracks if one.seen == self._stamp and one not in followed]
@@ -138,9 +140,9 @@ class Tracker:
         followed, fresh = self._nearest(followed, fresh)
         self._sampler.saw(pixels, face=bool(followed or fresh))
 
-        candidates = []
+        candidates, longest = [], self._options.embed_interval
         for track, face in followed.items():
-            if track.needs_view(stamp, pixels, face, self._options.embed_interval):
+            if track not in steady and track.needs_view(stamp, pixels, face, longest):
                 straight = self._orientation.recheck(pixels, face)
                 view = view_of(self.encoder, pixels, straight, track.crops)
                 candidates.append(_Candidate(straight, view, track))
@@ -172,11 +174,21 @@ class Tracker:
         memory = self._options.face_timeout + TRACK_MEMORY / 2
         self._tracks = [track for track in self._tracks if now - track.noticed <= memory]
 
-    def _found_again(self, stamp: float, pixels: Pixels) -> dict[Track, Detection]:
+    def _steady(self, stamp: float, pixels: Pixels) -> dict[Track, Detection]:
+        return {
+            track: face
+            for track in self._tracks
+            if track.seen == self._stamp
+            and (face := track.find_steady(stamp, pixels, self._options.embed_interval))
+        }
+
+    def _found_again(
+        self, stamp: float, pixels: Pixels, steady: dict[Track, Detection]
+    ) -> dict[Track, Detection]:
         found = [
             (track, face)
             for track in self._present(stamp)
-            if (face := self._orientation.follow(pixels, track.face))
+            if (face := steady.get(track) or self._orientation.follow(pixels, track.face))
         ]
         followed: dict[Track, Detection] = {}
         for track, face in sorted(found, key=lambda f: (-f[0].seen, f[0].face.distance(f[1]))):
@@ -205,10 +217,10 @@ class Tracker:
     def _watch_for_life(self, stamp: float, pixels: Pixels, in_view: list[Track]) -> None:
         self._note_pictures(stamp)
         if not self._freeze.photo:
-            people = [track.face for track in self._present(stamp)]
+            background = Background(pixels, [track.face for track in self._present(stamp)])
             for track in in_view:
                 if track.mismatched_since is None:
-                    track.liveness.see(stamp, pixels, track.face, people, track.template)
+                    track.liveness.see(stamp, background, track.face, track.template)
 
     def _nearest(
         self, followed: dict[Track, Detection], fresh: list[Detection]

@@ -10,14 +10,16 @@ from personid_ros.face.multi_frame_denoising import averaged, sharpened
 from personid_ros.values import Feature, Pixels, Sample
 
 _SHARPENING = 2.0
+_FAINT, _COVERED = 0.15, 0.5
 
 
 @dataclass(frozen=True)
 class View:
-    """An aligned crop with its embedding and quality."""
+    """An aligned crop with its embedding and quality. A `clear` one leaves little to gain."""
 
     sample: Sample
     quality: dict[Feature, float]
+    clear: bool = False
 
     @property
     def quality_score(self) -> float:
@@ -33,4 +35,7 @@ def view_of(
     restored = sharpened(averaged(crop, earlier), _SHARPENING * face.vague)
     vector, faint = backend.assess(restored)
     sample = Sample("face", restored, backend.key, vector)
-    return View(sample, quality.measure(crop, face) | {"Faint": faint})
+    measures = quality.measure(crop, face)
+    measures["Faint"] = faint
+    flawed = faint > _FAINT or measures["Covered"] > _COVERED or quality.advice(measures)
+    return View(sample, measures, clear=backend.marks_faintness and not flawed)

@@ -107,6 +107,34 @@ def test_a_settled_face_is_seldom_embedded(shared):
     assert 2 <= len(robot.on(topics.FACE_SINGLE, 3)) <= 8
 
 
+def test_a_steady_face_is_followed_without_the_detector(shared):
+    backend = load_face_encoder(FaceOptions())
+    detect, calls = backend.detect, []
+    backend.detect = lambda pixels: calls.append(pixels.shape) or detect(pixels)
+    robot, tracker = Robot(shared), Tracker(backend, FaceOptions())
+    frames = list(robot.visit(4, [robot.figure(1, end=4, places=(0.4, 0.6))]).frames())
+    for frame in frames:
+        (face,) = tracker.see(frame).tracks.faces
+        (found,) = detect(frame.decode())
+        assert face.visible
+        assert found.distance(tracker.detections[face.track]) < 0.08
+    assert len(calls) < 0.75 * len(frames)
+
+
+def test_a_poor_face_gets_more_views_than_a_clear_one_and_so_does_one_being_enrolled(shared):
+    def views(size, *, hurried=False):
+        robot, count = Robot(shared), 0
+        tracker = Tracker(load_face_encoder(FaceOptions()), FaceOptions())
+        for frame in robot.visit(5, [robot.figure(1, size=size)]).frames():
+            seen = tracker.see(frame)
+            count += len(seen.views)
+            if hurried and frame.stamp == 2:
+                tracker.hurry(seen.tracks.faces[0].track)
+        return count
+
+    assert min(views(40), views(140, hurried=True)) >= views(140) + 2
+
+
 def test_a_speaker_stays_the_user_while_someone_passes_in_front(shared):
     robot = Robot(shared)
     figures = [
