@@ -11,6 +11,7 @@ _ALL = (
     "video",
     "voice",
     "commands",
+    "library",
     "belief",
     "store",
     "web",

@@ -17,6 +17,7 @@ from personid_ros.face.options import FaceOptions
 from personid_ros.graph.configuration import load_options
 from personid_ros.graph.pipeline import Pipeline
 from personid_ros.media.images import read_photo
+from personid_ros.people.store import Store
 from personid_ros.values import Gallery
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -51,6 +52,14 @@ def gallery(backend: str = "neural") -> Gallery:
     """The known people, with the IDs `p0`, `p1` and so on."""
     known = {f"p{index}": pair for index, pair in enumerate(people()[:ENROLLED])}
     return gallery_of(known, feature_cache(backend).enrolment)
+
+
+def store(path: Path) -> Store:
+    """A new store of the known people."""
+    made, enrolment = Store(path), feature_cache().enrolment
+    for number, (face, voice) in enumerate(people()[:ENROLLED]):
+        made.add("Person", str(number), enrolment(face) + enrolment(voice))
+    return made
 
 
 def pipeline(known: Gallery, backend: str = "neural") -> Pipeline:
