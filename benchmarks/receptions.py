@@ -144,14 +144,12 @@ class _Reception:
             self._transcribe(name, end)
             self._play(answer)
         self._wait()
-        if names := self._given(track, asked):
-            self._enroll(names[-1], track)
-            self._wait()
-
-    def _given(self, track: str, since: float) -> list[str]:
-        """The names that a track has given, and that have not been withdrawn."""
-        latest = {(one.stamp, one.name): one.track for one in self._named if one.stamp > since}
-        return [name for (_, name), giver in sorted(latest.items()) if giver == track]
+        for name, giver in {
+            one.name: one.track for one in self._named if one.stamp > asked
+        }.items():
+            if giver and name in self._unclear():
+                self._enroll(name, giver)
+                self._wait()
 
     def _transcribe(self, name: str, end: float) -> float:
         """Have an introduction reported, and return when it will be."""
