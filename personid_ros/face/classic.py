@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from skimage.data import lbp_frontal_face_cascade_filename
 
-from personid_ros.face.gabor import gabor_jets
+from personid_ros.core.encoder import unit, with_faintness
+from personid_ros.face.gabor import gabor_jets, spatial_pattern
 from personid_ros.face.geometry import LANDMARKS, Detection, alignment
 from personid_ros.scoring.fitted import FACE_WHITENING, MEAN_FACE
 from personid_ros.scoring.whitening import Whitening
@@ -22,6 +23,8 @@ _TO_PATCH = np.array([[0.5, 0, -10], [0, 0.5, -16], [0, 0, 1]], np.float32)
 _PATCH_SIZE = (36, 38)
 _FIT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-3)
 _MOST_WARP = 0.5
+# From sound photos: the weight at which both signs of a fault vary alike, and their lowest sum.
+_LIKENESS_WEIGHT, _CLEAR = 1.7, 1.0
 
 
 class ClassicFaces:
@@ -29,9 +32,9 @@ class ClassicFaces:
 
     modality: Modality = "face"
     backend = "classic"
-    key = "gabor-1"
+    key = "gabor-2"
     same_setting = 0.1
-    marks_faintness = False
+    marks_faintness = True
     same_track = 0.45
     misreads_turned_faces = False
     clear_score = 0.7
@@ -46,6 +49,7 @@ class ClassicFaces:
         self._cascade.read(storage.getFirstTopLevelNode())
         self._mean_face = np.load(MEAN_FACE)
         self._whitening = Whitening(FACE_WHITENING)
+        self._mean_pattern = self._pattern(self._whitening.mean)
 
     def detect(self, pixels: Pixels) -> list[Detection]:
         """Find frontal faces, and place their landmarks by fitting the mean face."""
@@ -56,11 +60,18 @@ class ClassicFaces:
 
     def encode(self, data: NDArray[Any]) -> Floats:
         """The crop's whitened Gabor jets."""
-        return self._whitening(gabor_jets(data))
+        return self.assess(data)[0]
 
     def assess(self, crop: Pixels) -> tuple[Floats, float]:
-        """Normalised jets say nothing of a crop's quality."""
-        return self.encode(crop), 0.0
+        """A fault moves the jets far from the mean face's, or hides the pattern of all faces."""
+        jets = gabor_jets(crop)
+        offset = self._whitening.shrunk(jets - self._whitening.mean)
+        likeness = self._pattern(jets) @ self._mean_pattern
+        faint = max(float(np.linalg.norm(offset) - _LIKENESS_WEIGHT * likeness) - _CLEAR, 0.0)
+        return with_faintness(unit(offset), faint), faint
+
+    def _pattern(self, jets: Floats) -> Floats:
+        return unit(self._whitening.shrunk(spatial_pattern(jets)))
 
     def _fitted(self, grey: NDArray[Any], guess: Floats) -> Detection | None:
         to_patch = _TO_PATCH @ np.vstack([alignment(guess), np.array([0, 0, 1], np.float32)])

@@ -27,6 +27,12 @@ def gabor_jets(crop: NDArray[Any]) -> Floats:
     return unit(np.sqrt(pooled).T).ravel()
 
 
+def spatial_pattern(jets: Floats) -> Floats:
+    """How the jets differ from place to place: each filter less its mean over the grid."""
+    by_place = jets.reshape(-1, len(_FILTERS))
+    return np.asarray(by_place - by_place.mean(axis=0)).ravel()
+
+
 def _local_contrast(grey: NDArray[Any]) -> NDArray[Any]:
     """Illumination normalisation: gamma, a high-pass filter, and division by local contrast."""
     levels = (grey + 4) ** _GAMMA

@@ -27,11 +27,13 @@ class GmmStatistics(ClassicVoices):
 
     backend = "paper"
     key = "gmm-statistics-1"
+    marks_faintness = False
 
     def encode(self, data: NDArray[Any]) -> Floats:
         """The classic template, and the statistics."""
-        statistics = np.hstack(self.statistics(mfcc(data)))
-        return unit(np.append(super().encode(data), _SLIGHT * np.append(statistics, 1)))
+        cepstra = mfcc(data)
+        statistics = np.hstack(self.statistics(cepstra))
+        return unit(np.append(self.embedding(cepstra), _SLIGHT * np.append(statistics, 1)))
 
     def speaker_model(self, templates: Floats) -> GaussianMixture:
         """Train one person's mixture by MAP adaptation: ten seconds are too few for EM."""

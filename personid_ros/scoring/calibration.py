@@ -3,7 +3,9 @@
 import json
 import logging
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -29,13 +31,15 @@ _log = logging.getLogger(__name__)
 class FaultModel:
     """What a fault in both a template and a probe costs: see `EmbeddingSpace`.
 
-    `density` holds the main directions of the fitting data. For each sign of a fault, `typical` is
-    what sound samples reach, and `weights` is the LLR that each unit beyond that costs.
+    `density` holds the main directions of the fitting data, and `centre` the mean direction of its
+    sound samples, as one row. For each sign of a fault, `typical` is what sound samples reach, and
+    `weights` is the LLR that each unit beyond that costs.
     """
 
     density: Floats = field(default_factory=NO_DIRECTIONS.copy)
-    typical: list[float] = field(default_factory=lambda: [0.0] * 3)
-    weights: list[float] = field(default_factory=lambda: [0.0] * 3)
+    centre: Floats = field(default_factory=NO_DIRECTIONS.copy)
+    typical: list[float] = field(default_factory=lambda: [0.0] * 4)
+    weights: list[float] = field(default_factory=lambda: [0.0] * 4)
     useless_from: float = 0.0
 
 
@@ -59,7 +63,7 @@ Calibration = dict[str, Fit]  # by back end
 
 def load_calibration(path: str = "") -> Calibration:
     """The shipped numbers, replaced by those in `path` for the back ends that it covers."""
-    shipped = read_calibration(CALIBRATION) | read_calibration(PAPER_CALIBRATION)
+    shipped = deepcopy(shipped_calibration())
     own = read_calibration(Path(path)) if path else {}
     for backend in shipped.keys() & own.keys():
         theirs, ours = own[backend], shipped[backend]
@@ -76,6 +80,12 @@ def load_calibration(path: str = "") -> Calibration:
         for name in SOURCE_FACTORS:
             theirs.evidence.setdefault(name, ours.evidence[name])
     return shipped | own
+
+
+@cache
+def shipped_calibration() -> Calibration:
+    """The built-in numbers, parsed once. Do not change the result."""
+    return read_calibration(CALIBRATION) | read_calibration(PAPER_CALIBRATION)
 
 
 def _widths_differ(one: Fit, other: Fit, modality: str) -> bool:
@@ -100,7 +110,7 @@ def _as_fit(faults: Mapping[str, Any] | None = None, **others: Any) -> Fit:
     fit = Fit(**others, faults={name: FaultModel(**one) for name, one in (faults or {}).items()})
     fit.nuisance = {name: _as_matrix(rows) for name, rows in fit.nuisance.items()}
     for model in fit.faults.values():
-        model.density = _as_matrix(model.density)
+        model.density, model.centre = _as_matrix(model.density), _as_matrix(model.centre)
     confidences = (layer for layers in fit.confidence.values() for layer in layers.values())
     for coefficients in (*fit.evidence.values(), *confidences):
         for term in coefficients:

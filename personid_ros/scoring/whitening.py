@@ -17,14 +17,17 @@ class Whitening:
     def __init__(self, path: Path) -> None:
         """Load what `fit_whitening` gave."""
         with np.load(path) as fitted:
-            self._mean, self._directions, self._shrink = (
+            self.mean, self._directions, self._shrink = (
                 fitted[name].astype(np.float32) for name in ("mean", "directions", "shrink")
             )
 
     def __call__(self, features: Floats) -> Floats:
         """The template for these features."""
-        centred = features - self._mean
-        return unit(centred - (self._directions @ centred * self._shrink) @ self._directions)
+        return unit(self.shrunk(features - self.mean))
+
+    def shrunk(self, centred: Floats) -> Floats:
+        """Whiten features that are already centred, and keep their length."""
+        return np.asarray(centred - (self._directions @ centred * self._shrink) @ self._directions)
 
 
 def fit_whitening(people: list[Floats]) -> dict[str, Any]:

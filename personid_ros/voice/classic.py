@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.mixture import GaussianMixture
 
-from personid_ros.core.encoder import unit
+from personid_ros.core.encoder import unit, with_faintness
 from personid_ros.scoring.fitted import BACKGROUND_MODEL, VOICE_WHITENING
 from personid_ros.scoring.whitening import Whitening
 from personid_ros.values import Floats, Modality
@@ -18,6 +18,10 @@ from personid_ros.voice.spectra import frames
 # Chosen by error rates on LibriSpeech: twice the components, or slopes, gain nothing.
 _COMPONENTS, _BANDS, _CEPSTRA = 64, 64, 40
 RELEVANCE = 4.0  # frames at which MAP adaptation moves a mean half way
+_ENVELOPE = 12  # cepstra, which hold the spectrum's broad shape
+# From sound speech: the weight at which both signs of a fault vary alike, and their lowest sum.
+_SPREAD_WEIGHT, _CLEAR = 10.0, 2.5
+_FAINTEST = 4.0  # digital silence has no spread at all
 _FITTED = ("weights_", "means_", "precisions_cholesky_")
 
 
@@ -30,9 +34,9 @@ class ClassicVoices:
 
     modality: Modality = "voice"
     backend = "classic"
-    key = "gmm-ubm-2"
+    key = "gmm-ubm-3"
     same_setting = 0.05
-    marks_faintness = False
+    marks_faintness = True
 
     def __init__(self) -> None:
         """Load the shipped background model."""
@@ -42,8 +46,13 @@ class ClassicVoices:
                 setattr(self.background, name, fitted[name].astype(np.float64))
 
     def encode(self, data: NDArray[Any]) -> Floats:
+        """Embed some speech, and mark how faulty it sounds."""
+        cepstra = mfcc(data)
+        return with_faintness(self.embedding(cepstra), self._faintness(cepstra))
+
+    def embedding(self, cepstra: Floats) -> Floats:
         """Adapt the background model to some speech."""
-        return self._whitening(self.supervector(mfcc(data)))
+        return self._whitening(self.supervector(cepstra))
 
     def statistics(self, cepstra: Floats) -> tuple[Floats, Floats]:
         """Baum-Welch statistics: each component's count of frames, and their summed offsets."""
@@ -56,6 +65,16 @@ class ClassicVoices:
         model, (counts, offsets) = self.background, self.statistics(cepstra)
         shifts = offsets / (counts + RELEVANCE) * model.precisions_cholesky_
         return unit((shifts * np.sqrt(model.weights_)[:, None]).ravel())
+
+    def _faintness(self, cepstra: Floats) -> float:
+        """A filter shifts the cepstra from the background's. Noise and distortion narrow them."""
+        model, cepstra = self.background, cepstra[:, :_ENVELOPE]
+        mean = model.weights_ @ model.means_
+        variance = model.weights_ @ (model.precisions_cholesky_**-2 + (model.means_ - mean) ** 2)
+        scaled = (cepstra - mean[:_ENVELOPE]) / np.sqrt(variance[:_ENVELOPE])
+        spread = np.abs(np.log(scaled.std(axis=0) + 1e-3)).mean()
+        distance = np.linalg.norm(scaled.mean(axis=0)) + _SPREAD_WEIGHT * spread
+        return float(np.clip(distance / _CLEAR - 1, 0, _FAINTEST))
 
     @cached_property
     def _whitening(self) -> Whitening:  # not needed, and not there, while it is being fitted

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from personid_ros.core.encoder import split_faintness, unit, with_faintness
 from personid_ros.evaluation.fitting.nuisance import Embedded, fit_space
 from personid_ros.scoring.calibration import FaultModel, Fit
-from personid_ros.scoring.embedding_space import NOVELTY, EmbeddingSpace
+from personid_ros.scoring.embedding_space import NOVELTY, OFF_CENTRE, EmbeddingSpace
 from personid_ros.scoring.knn import Matcher
 from personid_ros.scoring.layer import LlrLayer
 from personid_ros.values import Gallery, Person, Templates
@@ -49,10 +49,25 @@ def test_a_fitted_fault_is_taken_out_and_an_unforeseen_one_is_novel():
     assert novelty.min() > 2 * max(through(0)[1].max(), through(fitted)[1].max())
 
 
+def test_a_fault_that_hides_what_all_sound_samples_share_is_off_centre():
+    rng = np.random.default_rng(0)
+    own, common = unit(rng.normal(size=(80, 64))), unit(rng.normal(size=64))
+    embedded = [
+        Embedded(str(name), None, unit(person + common + rng.normal(0, 0.02, (2, 64))))
+        for name, person in enumerate(own[:60])
+    ]
+    space = EmbeddingSpace(VOICES, fit_space(VOICES, embedded))
+    sound, faulty = (
+        space.signs(templates, space.cleaned(templates))[:, OFF_CENTRE]
+        for templates in (unit(own[60:] + common), own[60:])
+    )
+    assert np.median(faulty) > sound.max()
+
+
 def llr(cosine, template_faint, probe_faint):
     fit = Fit(
         evidence={"face/single": {"1": -10.0, "Score": 30.0}},
-        faults={"face": FaultModel(weights=[20.0, 0.0, 0.0])},
+        faults={"face": FaultModel(weights=[20.0, 0.0, 0.0, 0.0])},
     )
     layer = LlrLayer("face/single", "default", {"neural": fit})
     matcher = Matcher(FACES, layer, {"neural": fit}, neighbours=3)

@@ -53,9 +53,10 @@ def matcher_for(encoder, gallery):
     return matcher
 
 
+@pytest.mark.parametrize("backend", ["neural", "classic"])
 @pytest.mark.parametrize("fault", CAMERAS)
-def test_an_old_store_of_faulty_faces_names_no_stranger(shared, neural, tmp_path, fault):
-    cache = players.feature_cache(shared)
+def test_an_old_store_of_faulty_faces_names_no_stranger(shared, neural, tmp_path, fault, backend):
+    cache = players.feature_cache(shared, backend)
     encoder = cache.tracker.encoder
     people = [cache.enrolment(face) for face in players.dataset(shared).faces]
     seen = [CAMERAS[fault](samples[-1].data) for samples in people]

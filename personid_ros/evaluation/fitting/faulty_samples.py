@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from personid_ros.core.encoder import unit
 from personid_ros.evaluation.feature_cache import FeatureCache, Take
 from personid_ros.evaluation.simulation.corpus import FaceSet, VoiceSet
-from personid_ros.evaluation.simulation.faults import Fault
+from personid_ros.evaluation.simulation.faults import TELEPHONE, Fault
 from personid_ros.face.quality import crop_quality
 from personid_ros.values import SAMPLE_RATE, Quality, Sample, Turn
 from personid_ros.voice.segmenter import Segment, speech_quality
@@ -21,7 +21,6 @@ _PIECE = 63 * 512  # samples: the 2 s that `voice_id` embeds at a time
 _ENROLLED_PIECES, _PROBE_PIECES = 3, 2
 # To save time, each fault gets only this share of the faces, the voices and the background.
 _FACES, _VOICES, _BACKGROUND = 0.7, 0.7, 0.1
-_COMMONEST = "telephone"  # everyone gets this one, so that it is no novelty
 
 
 def takes_of(
@@ -33,7 +32,8 @@ def takes_of(
         face = isinstance(person, FaceSet)
         share = _FACES if isinstance(person, FaceSet) else _VOICES if len(person.test) else 0.0
         drawn = np.random.default_rng(zlib.crc32(repr(key).encode())).random()
-        if fault and fault.kind != _COMMONEST and drawn > (share or _BACKGROUND):
+        # Everyone gets the telephone, so that it is no novelty.
+        if fault and fault.kind != TELEPHONE and drawn > (share or _BACKGROUND):
             continue
         if len(samples := cache.enrolment(person)) > face:
             if key not in cache.faulty:

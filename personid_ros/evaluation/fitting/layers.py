@@ -125,7 +125,7 @@ class Fitter:
             return fit_fault_model(encoder, space, *pairs)
 
         self.fit.faults[kind] = fitted()
-        if encoder.marks_faintness:  # its faults are found reliably, so sound matches need not pay
+        if kind == "face":  # its faults are found reliably, so sound matches need not pay
             self._refit_without_faults([name for name in _EVIDENCE_TERMS if name.startswith(kind)])
             self.fit.faults[kind] = fitted()
 
@@ -134,8 +134,7 @@ class Fitter:
         found = [self._lists(number, layers, "default", _EVIDENCE_STORES) for number in SETS]
         for layer in layers:
             sound = [one for lists in found for one in lists[layer] if not fault_discount(one)]
-            terms = _EVIDENCE_TERMS[layer]
-            self.fit.evidence[layer] = _evidence(_pairs(sound), layer, terms, classic=False)
+            self._set_evidence(layer, _pairs(sound))
 
     def _fit_without(self, **people: str) -> Fit:
         """What has been fitted so far, in spaces that have not seen these people, by modality."""
@@ -143,7 +142,8 @@ class Fitter:
         for kind, name in people.items():
             if space := self._spaces.get(kind, {}).get(name):
                 fit.nuisance[kind] = space.nuisance[kind]
-                fit.faults[kind] = replace(fit.faults[kind], density=space.faults[kind].density)
+                own = space.faults[kind]
+                fit.faults[kind] = replace(fit.faults[kind], density=own.density, centre=own.centre)
         return fit
 
     def _fit_evidence(self) -> None:
@@ -154,9 +154,12 @@ class Fitter:
                 number, list(pairs), "default", _EVIDENCE_STORES
             ).items():
                 pairs[layer] += _pairs(lists)
+        for layer, rows in pairs.items():
+            self._set_evidence(layer, rows)
+
+    def _set_evidence(self, layer: str, pairs: Sequence[Row]) -> None:
         classic = self._sets.cache.tracker.encoder.backend != "neural"
-        for layer, terms in _EVIDENCE_TERMS.items():
-            self.fit.evidence[layer] = _evidence(pairs[layer], layer, terms, classic=classic)
+        self.fit.evidence[layer] = _evidence(pairs, layer, _EVIDENCE_TERMS[layer], classic=classic)
 
     def _lists(
         self, number: int, layers: Sequence[str], method: str, sizes: Sequence[int]

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from sklearn.utils.extmath import randomized_svd
 
 from personid_ros.core.encoder import Encoder, unit
+from personid_ros.evaluation.simulation.faults import TELEPHONE, Fault
 from personid_ros.scoring.calibration import DECIMALS, FaultModel, Fit
 from personid_ros.scoring.embedding_space import EmbeddingSpace
 from personid_ros.values import Floats
@@ -21,6 +22,7 @@ from personid_ros.values import Floats
 # Against an even spread over all directions. Half or twice these change little on the test data.
 _CONDITION_WEIGHT, _WITHIN_WEIGHT, _DENSITY_RIDGE = 6.0, 1.5, 0.1
 _FEWEST_PEOPLE = 8  # the mean of fewer would hold what they look like, not what the condition does
+_TELEPHONE_WEIGHT = 0.3  # in the centre: with none, a tenth fewer callers keep their name
 _FOLDS = 4
 _MOST_NUMBERS, _FEWEST_DIRECTIONS = 40_000, 24  # in a matrix, to keep the file small
 
@@ -34,7 +36,7 @@ class Embedded(NamedTuple):
 
 
 def fit_space(encoder: Encoder, embedded: Sequence[Embedded]) -> Fit:
-    """The nuisance directions and the density, for this encoder's modality."""
+    """The nuisance directions, the density and the centre, for this encoder's modality."""
     plain = EmbeddingSpace(encoder, Fit())
     embedded = [one._replace(templates=plain.cleaned(one.templates)) for one in embedded]
     conditions = _grouped((one.condition, one.templates.mean(axis=0)[None]) for one in embedded)
@@ -53,9 +55,10 @@ def fit_space(encoder: Encoder, embedded: Sequence[Embedded]) -> Fit:
     cleaned = unit(rows - rows @ nuisance.T @ nuisance)
     variances, directions = _principal(cleaned * np.sqrt(shares)[:, None])
     density = directions * np.sqrt(variances / (variances + _DENSITY_RIDGE))[:, None]
+    centre = _centre(cleaned, [one.condition for one in embedded for _ in one.templates])
     return Fit(
         nuisance={encoder.modality: _rounded(nuisance)},
-        faults={encoder.modality: FaultModel(_rounded(density))},
+        faults={encoder.modality: FaultModel(_rounded(density), _rounded(centre))},
     )
 
 
@@ -68,6 +71,14 @@ def spaces_without(encoder: Encoder, embedded: Sequence[Embedded]) -> dict[str, 
         space = fit_space(encoder, [one for one in embedded if one.person not in left_out])
         spaces |= dict.fromkeys(left_out, space)
     return spaces
+
+
+def _centre(rows: Floats, conditions: Sequence[Hashable]) -> Floats:
+    """The mean direction of the rows with no fault, as one row."""
+    sound = np.array([one is None for one in conditions])
+    telephone = np.array([isinstance(one, Fault) and one.kind == TELEPHONE for one in conditions])
+    shares = sound / max(sound.sum(), 1) + _TELEPHONE_WEIGHT * telephone / max(telephone.sum(), 1)
+    return unit(shares @ rows)[None]
 
 
 def _grouped(keyed: Iterable[tuple[Hashable, Floats]]) -> list[Floats]:

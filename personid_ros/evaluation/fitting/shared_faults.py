@@ -20,7 +20,13 @@ from personid_ros.evaluation.feature_cache import Take
 from personid_ros.evaluation.fitting.nuisance import Embedded, fit_space
 from personid_ros.evaluation.simulation.faults import Fault
 from personid_ros.scoring.calibration import DECIMALS, NO_DIRECTIONS, FaultModel
-from personid_ros.scoring.embedding_space import FAINT, NOVELTY, NUISANCE, EmbeddingSpace
+from personid_ros.scoring.embedding_space import (
+    FAINT,
+    NOVELTY,
+    NUISANCE,
+    OFF_CENTRE,
+    EmbeddingSpace,
+)
 from personid_ros.scoring.knn import above
 from personid_ros.scoring.logit import Coefficients, log_odds
 from personid_ros.values import Feature
@@ -29,10 +35,10 @@ _FOLDS = 4
 # The percentile of fault-free samples from which a sign costs. Many faults leave only slight signs:
 # from the median, two to three times as many strangers are named under an unforeseen one.
 _SOUND = 25
-# A classic face's signs hardly tell a fault from a new person. From the 25th, 12% of true
-# matches keep a name, not 80%; but 2% of strangers get one under an unforeseen fault, not 22%.
-_SOUND_CLASSIC_FACE = 90
 _MATCH_PRIOR = 0.005  # so that the fit is truest at the default `known_threshold`
+_NAMED_FROM = math.log((1 - _MATCH_PRIOR) / _MATCH_PRIOR)
+_FPIR = 0.0015  # the aim is 0.2% on other people, so this leaves a margin
+_MOST_SCALED = 3.0  # beyond this, the strangers who are still named show no sign
 _RIDGE = 1e-6
 
 
@@ -50,8 +56,7 @@ def fit_fault_model(
     encoder: Encoder, model: FaultModel, pairs: Pairs, sound_signs: NDArray[Any]
 ) -> FaultModel:
     """Add the typical signs, their weights, and the limit for enrolment."""
-    classic_face = encoder.modality == "face" and not encoder.marks_faintness
-    typical = np.percentile(sound_signs, _SOUND_CLASSIC_FACE if classic_face else _SOUND, axis=0)
+    typical = np.percentile(sound_signs, _SOUND, axis=0)
     excess = np.maximum(pairs.signs - typical, 0)
     same, llr = pairs.same[pairs.unseen], pairs.llr[pairs.unseen]
     scale = excess.std(axis=0) + 1e-9
@@ -59,29 +64,37 @@ def fit_fault_model(
     shares = np.where(same, _MATCH_PRIOR / same.sum(), (1 - _MATCH_PRIOR) / (~same).sum())
 
     def cross_entropy(weights: NDArray[Any]) -> tuple[float, NDArray[Any]]:
-        odds = llr - table @ weights + math.log(_MATCH_PRIOR / (1 - _MATCH_PRIOR))
+        odds = llr - table @ weights - _NAMED_FROM
         loss = shares @ np.logaddexp(0, np.where(same, -odds, odds)) + _RIDGE * weights @ weights
         slope = (shares * (same - expit(odds))) @ table + 2 * _RIDGE * weights
         return loss / _MATCH_PRIOR, slope / _MATCH_PRIOR
 
     bounds = [(0, None if sign in _signs_for(encoder) else 0) for sign in range(len(scale))]
     weights = minimize(cross_entropy, np.zeros(len(scale)), jac=True, bounds=bounds).x / scale
+    weights *= _safety_factor(llr[~same], excess[pairs.unseen][~same] @ weights)
     # A useless sample costs more than a usual true match is worth, and than any sound sample does.
     usual = np.median(pairs.llr[pairs.same & (pairs.fault == "")])
     sound = np.percentile(np.maximum(sound_signs - typical, 0) @ weights, 99.5)
     return FaultModel(
-        model.density if weights[NOVELTY] else NO_DIRECTIONS,
-        typical.astype(float).round(DECIMALS).tolist(),
-        weights.round(2).tolist(),
-        round(float(max(usual, sound)), 2),
+        density=model.density if weights[NOVELTY] else NO_DIRECTIONS,
+        centre=model.centre if weights[OFF_CENTRE] else NO_DIRECTIONS,
+        typical=typical.astype(float).round(DECIMALS).tolist(),
+        weights=weights.round(2).tolist(),
+        useless_from=round(float(max(usual, sound)), 2),
     )
 
 
+def _safety_factor(llrs: NDArray[Any], discounts: NDArray[Any]) -> float:
+    """The factor on these strangers' discounts at which no more than `_FPIR` are named."""
+    needed = (llrs - _NAMED_FROM) / np.maximum(discounts, 1e-9)
+    return float(np.clip(np.quantile(needed, 1 - _FPIR), 1, _MOST_SCALED))
+
+
 def _signs_for(encoder: Encoder) -> tuple[int, ...]:
-    """Novelty stands in for faintness. A telephone is all nuisance, yet tells voices apart."""
-    if encoder.marks_faintness:
-        return FAINT, NUISANCE
-    return (NUISANCE, NOVELTY) if encoder.modality == "face" else (NOVELTY,)
+    """Those that kept the most true matches at `_FPIR`, on the test data."""
+    if encoder.backend == "classic":
+        return FAINT, OFF_CENTRE
+    return (FAINT, NUISANCE) if encoder.modality == "face" else (NOVELTY, OFF_CENTRE)
 
 
 def cross_validated_pairs(

@@ -177,8 +177,8 @@ class _Enrolment:
         if usable and (staged := self._sets.enrolled_as(person, setting)):
             return staged
         samples = self._sets.cache.enrolment(person)[: self._rng.choice([1, 8, 8, 8, 8])]
-        marked = self._sets.cache.tracker.encoder.marks_faintness
-        if person is self._visitor and marked and self._rng.random() < _DRIFTED_ENROLMENTS:
+        sface = self._sets.cache.tracker.encoder.backend == "neural"
+        if person is self._visitor and sface and self._rng.random() < _DRIFTED_ENROLMENTS:
             return _drifted(samples, self._rng)
         return samples
 

@@ -11,6 +11,7 @@ from personid_ros.values import Floats, Modality, Pixels
 
 # No fitting sees these, so that evaluation can show what an unforeseen fault does.
 UNFITTED = ("overexposure", "interference", "flutter", "crossover")
+TELEPHONE = "telephone"  # the commonest fault, which must still tell people apart
 _STRENGTHS = (0.1, 0.5, 0.9)
 _LEVEL = 0.05
 

@@ -24,6 +24,7 @@ from personid_ros.graph.nodes import NODES
 from personid_ros.graph.supervisor import spawn
 from personid_ros.nodes.__main__ import main
 from personid_ros.nodes.transport.middleware import load_middleware
+from personid_ros.scoring.calibration import shipped_calibration
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -35,6 +36,7 @@ def preload(processes: Iterable[Process]) -> None:
     for process in processes:
         for name in process.nodes:
             resolve_name(NODES[name].factory)
+    shipped_calibration()
     # A collection writes to every object that it visits, which would unshare their pages.
     gc.freeze()
 
