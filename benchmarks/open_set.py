@@ -2,7 +2,7 @@
 
 Both get the same embeddings and stores. The stock score is the cosine between the visit's mean
 embedding and the nearest face template, or the mean voice template. Each threshold is set on the
-scored trials themselves, so the last column is an oracle: it has no `unsure`, and may misname.
+scored trials themselves, so the last two columns are oracles, which have no `unsure`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -24,9 +24,9 @@ from personid_ros.graph import wiring
 from personid_ros.graph.configuration import load_options
 from personid_ros.scoring.calibration import Fit
 from personid_ros.scoring.open_set import best_odds
-from personid_ros.values import Modality
+from personid_ros.values import SAMPLE_RATE, Modality
 
-HEADER = ("Modality", "Condition", "Enrolled", "FNIR at 1% FPIR", "Stock", "Right, at best")
+HEADER = ("Modality", "Condition", "Enrolled", "FNIR", "Stock", "Best", "Best, no stranger named")
 _CASES: Sequence[tuple[Modality, str, int]] = (
     ("face", "clean", 25),
     ("face", "everything", 25),
@@ -35,6 +35,7 @@ _CASES: Sequence[tuple[Modality, str, int]] = (
     ("voice", "everything", 25),
 )
 _FPIR, _TAKES, _STORES, _RESAMPLES = 0.01, 32, 2, 500
+_LEARNED = 4 * SAMPLE_RATE
 _OPTIONS = load_options(None, {"face_backend": "neural", "voice_backend": "neural"})
 # The columns of a trial. A mate's score is -inf if someone else is ranked first.
 _PERSON, _MATED, _OURS, _STOCK = range(4)
@@ -50,15 +51,32 @@ def rows() -> Iterator[tuple[object, ...]]:
     return compared(cache, dataset, [Fitter(one, _OPTIONS).run(["default"]) for one in sets])
 
 
+def _after_a_confirmation(people: Dataset) -> Dataset:
+    """Two segments of an earlier visit's speech are enrolled, and are not heard again."""
+    voices = (
+        replace(
+            voice,
+            name=f"{voice.name}, confirmed",
+            enrolled=np.concatenate([voice.enrolled, voice.test[:_LEARNED]]),
+            test=voice.test[_LEARNED:],
+        )
+        for voice in people.voices
+    )
+    return replace(people, voices=tuple(voices))
+
+
 def compared(
     cache: FeatureCache, dataset: Dataset, fits: Sequence[Fit]
 ) -> Iterator[tuple[object, ...]]:
     """A row for each case, given the fit that scores each half."""
-    for case in _CASES:
-        halves = (_trials(cache, dataset.for_scoring(n), fit, *case) for n, fit in enumerate(fits))
+    runs = [(dataset, case, "") for case in _CASES]
+    runs.append((_after_a_confirmation(dataset), ("voice", "clean", 100), ", after a confirmation"))
+    for people, case, when in runs:
+        halves = (_trials(cache, people.for_scoring(n), fit, *case) for n, fit in enumerate(fits))
         table = np.array([row for half in halves for row in half])
         best = max(_right(table, threshold) for threshold in table[:, _OURS])
-        yield *case, _with_interval(table, _OURS), _with_interval(table, _STOCK), f"{best:.1%}"
+        rates = (_with_interval(table, column) for column in (_OURS, _STOCK))
+        yield case[0], case[1] + when, case[2], *rates, f"{best:.1%}", f"{_safely_right(table):.1%}"
 
 
 def _trials(
@@ -105,6 +123,11 @@ def _with_interval(table: NDArray[np.float64], column: int) -> str:
     rates = [_fnir(np.vstack([people[index] for index in draw]), column) for draw in draws]
     low, high = 100 * np.percentile(rates, [2.5, 97.5])
     return f"{_fnir(table, column):.1%} ({low:.0f}-{high:.0f})"
+
+
+def _safely_right(table: NDArray[np.float64]) -> float:
+    """The share that is right at the lowest threshold that names no stranger."""
+    return _right(table, table[table[:, _MATED] == 0, _OURS].max())
 
 
 def _right(table: NDArray[np.float64], threshold: float) -> float:
