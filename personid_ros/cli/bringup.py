@@ -13,6 +13,7 @@ import signal
 import textwrap
 import time
 from argparse import REMAINDER, SUPPRESS, ArgumentParser, Namespace
+from contextlib import ExitStack
 from dataclasses import fields
 
 from personid_ros.cli.arguments import add_backend, add_params_file, path
@@ -59,9 +60,14 @@ def run(args: Namespace) -> int:
     processes = plan(given | split_arguments(args.arguments))
     _check(processes)
     from personid_ros.nodes.base.fork import fork, preload
+    from personid_ros.nodes.transport.network import shared_memory
 
     preload(processes)
-    with Supervisor(processes, fork, args.ros_args or (), retry=args.retry) as supervisor:
+    with ExitStack() as stack:
+        # A node that is stopped while it starts, or has to be killed, leaves its segment.
+        stack.callback(shared_memory.clear_dead)
+        supervisor = Supervisor(processes, fork, args.ros_args or (), retry=args.retry)
+        stack.enter_context(supervisor)
         namespace = processes[0].namespace
         logging.getLogger(__name__).info("The answer will be on /%s/user. Ctrl-C stops.", namespace)
         while not signals and (args.ros_args is None or os.getppid() == parent):
