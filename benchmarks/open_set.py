@@ -52,15 +52,16 @@ def rows() -> Iterator[tuple[object, ...]]:
 
 
 def _after_a_confirmation(people: Dataset) -> Dataset:
-    """Two segments of an earlier visit's speech are enrolled, and are not heard again."""
+    """Up to two segments of an earlier visit are enrolled, and are not heard again."""
     voices = (
         replace(
             voice,
             name=f"{voice.name}, confirmed",
-            enrolled=np.concatenate([voice.enrolled, voice.test[:_LEARNED]]),
-            test=voice.test[_LEARNED:],
+            enrolled=np.concatenate([voice.enrolled, voice.test[:learned]]),
+            test=voice.test[learned:],
         )
         for voice in people.voices
+        for learned in [min(_LEARNED, len(voice.test) // 2)]
     )
     return replace(people, voices=tuple(voices))
 
