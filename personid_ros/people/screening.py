@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import compress
 
 from personid_ros.core.encoder import Encoder
@@ -16,7 +15,7 @@ from personid_ros.people.extraction import (
     Source,
     extract_samples,
 )
-from personid_ros.scoring.calibration import load_calibration
+from personid_ros.scoring.calibration import shipped_calibration
 from personid_ros.scoring.embedding_space import EmbeddingSpace
 from personid_ros.values import MODALITIES, Modality
 
@@ -31,7 +30,6 @@ _USELESS: dict[Modality, str] = {
     "face": "its face is too blurred, dark or distorted to tell one person from another",
     "voice": "its speech is too distorted to tell one person from another",
 }
-_shipped = cache(load_calibration)
 
 
 @dataclass
@@ -81,7 +79,7 @@ def _usable(
 
 
 def _space(encoder: Encoder) -> EmbeddingSpace:
-    return EmbeddingSpace(encoder, _shipped()[encoder.backend])
+    return EmbeddingSpace(encoder, shipped_calibration()[encoder.backend])
 
 
 def _keep_one_person(

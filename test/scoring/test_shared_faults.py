@@ -96,7 +96,7 @@ def strict_on_voices(monkeypatch):
     """Speech that passes the VAD hardly reaches the shipped limit, so this one is lower."""
     calibration = load_calibration()
     calibration["neural"].faults["voice"].useless_from = 15.0
-    monkeypatch.setattr(screening, "_shipped", lambda: calibration)
+    monkeypatch.setattr(screening, "shipped_calibration", lambda: calibration)
     return calibration
 
 
