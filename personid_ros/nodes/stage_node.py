@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from pkgutil import resolve_name
-from threading import Thread
 
 from personid_ros import topics
 from personid_ros.core.parameter import Options
 from personid_ros.graph.runner import Runner
 from personid_ros.graph.spatial_inputs import SPATIAL_TYPES
 from personid_ros.graph.wiring import STAGES, USER_MODEL
+from personid_ros.nodes.base.background_import import BackgroundImport
 from personid_ros.nodes.base.managed import ManagedNode
 from personid_ros.nodes.transport import spatial_feed
 from personid_ros.nodes.transport.gallery_feed import GalleryFeed
@@ -28,6 +28,7 @@ class StageNode(ManagedNode):
 
     _runner: Runner | None = None
     _gallery: GalleryFeed | None = None
+    _pgmpy: BackgroundImport | None = None
     _send_poses: Callable[[Iterable[Message]], None] | None = None
 
     def configure(self, options: Options) -> None:
@@ -63,7 +64,7 @@ class StageNode(ManagedNode):
                 self.listen(topic, self._receive)
         self.add_chore(self._report_state)
         if self.spec.name == USER_MODEL.name:
-            self._preloader = Thread(target=resolve_name(_LOAD_PGMPY), daemon=True)
+            self._pgmpy = self._pgmpy or BackgroundImport(resolve_name(_LOAD_PGMPY))
             self.add_chore(self._prepare_for_dialogue)
         self.every(runner.spec.tick_period, lambda: self.send(runner.tick(self.now())))
         # The last word of a node that stops is that nobody is present.
@@ -102,8 +103,8 @@ class StageNode(ManagedNode):
     def _prepare_for_dialogue(self) -> None:
         """Import pgmpy before the first name comes. A robot with no dialogue never pays for it."""
         name = self.resolve_topic_name(topics.DIALOGUE.name)
-        if self._preloader.ident is None and self.count_publishers(name):
-            self._preloader.start()
+        if self._pgmpy and not self._pgmpy.started and self.count_publishers(name):
+            self._pgmpy.start()
 
     def _lacks_gallery(self) -> bool:
         return self._gallery is not None and not self._gallery.arrived
