@@ -12,7 +12,7 @@ from live_graph import running
 from personid import msg
 from rcl_interfaces.srv import DescribeParameters, ListParameters, SetParameters
 from rclpy.parameter import Parameter
-from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Bool
 
@@ -154,11 +154,18 @@ def test_the_answer_is_latched(robot):
     assert writer.qos_profile.durability == latched.durability
 
 
+def reliabilities_on(robot, topic):
+    readers = robot.node.get_subscriptions_info_by_topic(topic)
+    return [reader.qos_profile.reliability for reader in readers]
+
+
 def test_a_stalled_reader_drops_frames_but_no_speech(robot, ada):
     robot.show(ada, EYE, rate=300.0)
     robot.until_named("Ada")
     lost = int(robot.fact("face_id", "image lost"))
     microphone = robot.node.create_publisher(msg.Audio, EAR, qos_of(topics.AUDIO))
+    # After a best-effort microphone, `voice_id` must first subscribe anew.
+    robot.until(lambda: reliabilities_on(robot, EAR) == [ReliabilityPolicy.RELIABLE])
     robot.until(lambda: microphone.get_subscription_count() == 1)
     robot.client.wait(1.2)
     heard = int(robot.fact("voice_id", "audio received"))

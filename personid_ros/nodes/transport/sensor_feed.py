@@ -48,6 +48,7 @@ class SensorFeed:
         self._name: str = node.resolve_topic_name(topic.name)
         self._subscriptions: list[Any] = []
         self._matched: tuple[str, bool] | None = None
+        self._flowing = False  # whether the present subscription has had a message
         self._timeline = Timeline()
         self._decoder, self._images = messages.AudioDecoder(), messages.ImageDecoder()
         self._heard_at = self._looked_at = self._polled_at = time.monotonic()
@@ -60,7 +61,7 @@ class SensorFeed:
         """Match the topic's publishers, and warn if it is silent."""
         now = self._polled_at = time.monotonic()
         self._report()
-        if self._received and now - self._heard_at < _LOOK_PERIOD:
+        if self._flowing and now - self._heard_at < _LOOK_PERIOD:
             return
         self._match()
         if now - self._heard_at > _SILENCE and now - self._looked_at > _LOOK_PERIOD:
@@ -71,7 +72,7 @@ class SensorFeed:
         """Unsubscribe, until the next `poll`."""
         while self._subscriptions:
             self._node.destroy_subscription(self._subscriptions.pop())
-        self._matched, self._received = None, 0
+        self._matched, self._flowing = None, False
         self._heard_at = time.monotonic()
 
     def _match(self) -> None:
@@ -119,6 +120,7 @@ class SensorFeed:
     def _receive(self, message: Any) -> None:
         self._heard_at = time.monotonic()
         self._received += 1
+        self._flowing = True
         self._node.health.count(self._topic.name)
         stamp, now = messages.stamp_of(message), self._node.now()
         if self._node.precedes_jump(stamp, now):
