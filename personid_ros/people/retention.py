@@ -7,6 +7,7 @@ from datetime import date
 from personid_ros.errors import InputError
 from personid_ros.people import days
 from personid_ros.people.directory import Entry, entries_in, search
+from personid_ros.people.running_days import count_day
 from personid_ros.people.store import Store
 from personid_ros.values import People
 
@@ -50,6 +51,7 @@ class Retention:
         self._day: date | None = None
         self._seen: set[str] = set()
         self._unwritten: set[str] = set()
+        self._period: list[date] | None = None  # the days in which a visit keeps someone enrolled
         self._pruned = False
 
     def on_people(self, people: People) -> None:
@@ -63,15 +65,32 @@ class Retention:
     def tick(self) -> None:
         """Write what is due. After a `StoreError`, the next call tries again."""
         self._turn_day()
+        # This comes first, or a visit would vouch for the date that it is recorded with.
+        if self._after_days and self._period is None:
+            self._period = self._count_today()
         if self._unwritten:
             self._store.mark_seen(self._unwritten, _LOCK_TIMEOUT)
             self._unwritten.clear()
-        if self._after_days and not self._pruned:
-            listed = [entry.person.person_id for entry in overdue(self._store, self._after_days)]
-            for entry in prune(self._store, self._after_days, listed):
-                _log.info("forgot %s, away since %s", entry.person.person_id, entry.absent_since)
+        if self._period and not self._pruned:
+            self._prune(self._period)
             self._pruned = True
+
+    def _count_today(self) -> list[date]:
+        if not (days.stored_today() and self._store.count()):
+            return []
+        return count_day(self._store, days.today(), self._after_days, _LOCK_TIMEOUT)
+
+    def _prune(self, period: list[date]) -> None:
+        # A clock that was behind gave some of the period's days a date before its start.
+        start, within = period[-1], set(period)
+        listed = [
+            entry.person.person_id
+            for entry in overdue(self._store, self._after_days)
+            if (day := entry.absent_since) and day < start and day not in within
+        ]
+        for entry in prune(self._store, self._after_days, listed):
+            _log.info("forgot %s, away since %s", entry.person.person_id, entry.absent_since)
 
     def _turn_day(self) -> None:
         if (today := days.today()) != self._day:
-            self._day, self._seen, self._pruned = today, set(), False
+            self._day, self._seen, self._period, self._pruned = today, set(), None, False

@@ -162,14 +162,17 @@ class Store:
             return added
 
     def mark_seen(self, person_ids: Iterable[str], timeout: float = TIMEOUT) -> None:
-        """Keep today as the day on which these people were last recognised.
-
-        No gallery changes by it, so this object's `revision` stays as it is.
-        """
-        with self.database.writing(timeout, counted=False) as connection:
-            self._read_revision(connection)
+        """Keep today as the day on which these people were last recognised."""
+        with self.bookkeeping(timeout) as connection:
             for person_id in person_ids:
                 rows.advance_day(connection, person_id, "last_seen", days.stored_today())
+
+    @contextmanager
+    def bookkeeping(self, timeout: float) -> Iterator[sqlite3.Connection]:
+        """Give a transaction that changes no gallery, so this object's `revision` stays."""
+        with self.database.writing(timeout, counted=False) as connection:
+            self._read_revision(connection)
+            yield connection
         signature = self.database.signature()
         if signature[:2] == self._signature[:2]:  # It is still the same file.
             self._signature = signature

@@ -48,6 +48,20 @@ def present(person_id, status="known", *, still=False):
     return People(0.0, (UserId(0.0, status, person_id, presence=Presence("f1", still=still)),))
 
 
+@pytest.fixture
+def run_on(store, on_day):
+    def start_the_node(numbers, visitor=None, after_days=30):
+        for number in numbers:
+            on_day(number)
+            retention = Retention(store, after_days)
+            if visitor:
+                retention.on_people(present(visitor))
+            retention.tick()
+        return names(entries_in(store))
+
+    return start_the_node
+
+
 def test_only_the_last_day_is_kept_and_it_is_written_once(store, on_day):
     retention, revision = Retention(store, 0), store.revision()
     for number in (3, 4):
@@ -69,6 +83,9 @@ def test_only_the_last_day_is_kept_and_it_is_written_once(store, on_day):
 @pytest.mark.parametrize(("after_days", "left"), [(0, ["Zoë", "Tom"]), (30, ["Zoë"])])
 def test_those_who_no_longer_come_are_erased_when_the_day_turns(store, on_day, after_days, left):
     retention = Retention(store, after_days)
+    for number in range(30):
+        on_day(number)
+        retention.tick()
     on_day(30)
     retention.on_people(present(store.zoe))
     retention.tick()
@@ -79,9 +96,10 @@ def test_those_who_no_longer_come_are_erased_when_the_day_turns(store, on_day, a
     assert (b"Baker" in store.path.read_bytes()) == ("Tom" in left)
 
 
-def test_nobody_is_pruned_while_a_visit_waits_to_be_written(store, on_day):
+def test_nobody_is_pruned_while_a_visit_waits_to_be_written(store, on_day, run_on):
+    run_on(range(31))
     retention = Retention(store, 30)
-    on_day(40)
+    on_day(31)
     retention.on_people(present(store.zoe))
     with closing(sqlite3.connect(store.path, isolation_level=None)) as writer:
         writer.execute("BEGIN IMMEDIATE")
@@ -89,6 +107,48 @@ def test_nobody_is_pruned_while_a_visit_waits_to_be_written(store, on_day):
             retention.tick()
     retention.tick()
     assert names(entries_in(store)) == ["Zoë"]
+
+
+@pytest.mark.parametrize("earlier", [[], range(10)])
+@pytest.mark.parametrize("jump", [25, 4000])
+def test_a_clock_that_jumps_ahead_erases_nobody(store, run_on, earlier, jump):
+    revision = store.revision()
+    run_on(earlier)
+    # Neither a visit nor a restart makes the new date true.
+    assert run_on([10 + jump, 10 + jump, 11 + jump], store.zoe) == ["Zoë", "Tom"]
+    assert run_on([12, 13]) == ["Zoë", "Tom"]
+    assert store.revision() == revision
+
+
+def test_absence_goes_on_counting_after_a_long_break(store, run_on):
+    run_on(range(11))
+    assert run_on(range(400, 420), store.zoe) == ["Zoë", "Tom"]
+    assert run_on([420]) == ["Zoë"]
+
+
+def test_short_breaks_count_in_full_unless_they_outlast_the_period(store, run_on):
+    assert run_on([5], after_days=3) == ["Zoë", "Tom"]
+    assert run_on([12, 19, 26, 33, 34], store.zoe) == ["Zoë", "Tom"]
+    assert run_on([35]) == ["Zoë"]
+
+
+def test_someone_enrolled_before_the_clock_was_corrected_gets_the_whole_period(store, run_on):
+    run_on(range(20), store.zoe)
+    run_on([-3000])
+    store.add("Cher", "", [])
+    assert run_on(range(20, 50), store.zoe) == ["Zoë", "Cher"]
+    assert run_on([50, 51]) == ["Zoë"]
+
+
+def test_absence_from_before_the_first_run_counts(store, on_day, run_on):
+    on_day(30)
+    store.mark_seen([store.zoe])
+    assert run_on([31]) == ["Zoë"]
+
+
+def test_no_store_is_made_to_count_the_days(tmp_path):
+    Retention(Store(tmp_path / "people.db"), 30).tick()
+    assert not list(tmp_path.iterdir())
 
 
 def test_only_those_who_were_listed_and_are_still_away_are_pruned(store, on_day):
