@@ -1,16 +1,14 @@
 """What the pages share: the store, the graph, and the jobs that run beside them."""
 
-import shutil
-import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple
 
 from flask import current_app
 
 from personid_ros.core.encoder import Encoder
+from personid_ros.core.scratch_folder import scratch_folder
 from personid_ros.models.download import without_downloading
 from personid_ros.people.directory import Directory, Entry
 from personid_ros.people.extraction import EncoderFor
@@ -58,7 +56,6 @@ class Site:
         self._review = BackgroundJob(Reviewer(store, self.encoder_for).review)
         self._directory, self._everyone = Directory(store), Everyone(-1, [], {})
         self._loading, self._uploading = threading.Lock(), threading.Lock()
-        self._upload: Path | None = None
 
     def encoder_for(self, modality: Modality) -> Encoder:
         """Return a back end, from the models that are on this computer."""
@@ -90,14 +87,11 @@ class Site:
     @contextmanager
     def upload(self) -> Iterator[Upload]:
         """Give a private folder for one upload at a time, as a detector serves one thread."""
-        with self._uploading, tempfile.TemporaryDirectory(prefix="personid-upload-") as folder:
-            self._upload = Path(folder)
-            yield Upload(self._upload)
+        with self._uploading, scratch_folder("personid-upload-") as folder:
+            yield Upload(folder)
 
     def close(self) -> None:
-        """Leave the graph, and delete the files of an upload that is still being read."""
-        if self._upload:
-            shutil.rmtree(self._upload, ignore_errors=True)
+        """Leave the graph."""
         self.link.close()
 
 

@@ -157,6 +157,28 @@ def test_an_upload_past_the_limits_is_refused(site, client):
     assert not site.store.path.exists()
 
 
+KILLED_IN_AN_UPLOAD = """
+import os, signal, sys
+from personid_ros.people.store import Store
+from personid_ros.web.site import Site
+
+with Site(Store(sys.argv[1]), None).upload() as upload:
+    (upload.root / "Jane Miller.jpg").write_bytes(b"a face")
+    print(upload.root, flush=True)
+    os.killpg(0, signal.SIGKILL)
+"""
+
+
+def test_a_server_that_is_killed_leaves_no_upload_behind(tmp_path, monkeypatch):
+    (scratch := tmp_path / "a b").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    command = [sys.executable, "-c", KILLED_IN_AN_UPLOAD, tmp_path / "people.db"]
+    # This returns once the output is closed by every process that has inherited it.
+    server = subprocess.run(command, stdout=subprocess.PIPE, start_new_session=True, check=False)
+    assert server.stdout.startswith(bytes(scratch))
+    assert not list(scratch.iterdir())
+
+
 def test_odd_paths_stay_in_the_upload_and_stop_no_other_file(site, client, tmp_path):
     odd = ["../../up.jpg", f"{tmp_path}/absolute.jpg", "x" * 300 + ".jpg", "a/" * 99 + "deep.jpg"]
     files = [(name, b"x") for name in odd] + [("empty.jpg", b""), ("a.jpg", b"x"), ("a.jpg", PHOTO)]
