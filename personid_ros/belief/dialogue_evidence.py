@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
@@ -33,6 +33,7 @@ class Heard:
     way: InputMode
     confidence: float
     grades: Indices
+    spelled: bool  # It stays so when the name is then confirmed.
 
 
 class DialogueEvidence:
@@ -93,7 +94,8 @@ class DialogueEvidence:
         self, names: dict[int, Name], way: InputMode, confidence: float, about: int | None
     ) -> None:
         for part, name in names.items():
-            self._fill(part, Heard(name, way, confidence, self._grades(part, name)))
+            grades = self._grades(part, name)
+            self._fill(part, Heard(name, way, confidence, grades, way is InputMode.SPELLED))
             self.tried[part] = max(self.tried[part], min(way, InputMode.SPELLED))
         if way is InputMode.SPOKEN:
             # A recogniser repeats its errors, so saying a rejected name again does not restore it.
@@ -110,7 +112,8 @@ class DialogueEvidence:
         kept = []
         for old in self.heard[part]:
             if old.name.match(new.name) is Match.SAME:
-                new = max(new, old, key=lambda heard: (heard.way, heard.confidence))
+                best = max(new, old, key=lambda heard: (heard.way, heard.confidence))
+                new = replace(best, spelled=new.spelled or old.spelled)
             elif not old.way is new.way is InputMode.CONFIRMED:
                 kept.append(old)
         kept.sort(key=lambda heard: heard.way)
@@ -118,10 +121,13 @@ class DialogueEvidence:
 
     def _owners(self, way: InputMode) -> Indices:
         """Find the people whose whole name has been given in `way`, or a more reliable one."""
-        grades = {
-            part: heard.grades for part in PARTS for heard in self.heard[part] if heard.way >= way
-        }
+        given = {part: heard for part in PARTS for heard in self.heard[part] if heard.way >= way}
+        grades = {part: heard.grades for part, heard in given.items()}
         owners = self.bearers(grades) if FIRST in grades else np.array([], dtype=np.intp)
+        for part in (part for part, heard in given.items() if heard.spelled):
+            # Where both spellings are known, sounding alike is not enough: Jan is not Jane.
+            same = grades[part][self.roster.parts[part].rows[owners]] == Match.SAME
+            owners = owners[same | ~self.roster.typed[owners]]
         last = self.roster.parts[LAST]
         if LAST in grades or last.missing[last.rows[owners]].all():
             return owners

@@ -115,6 +115,22 @@ def test_a_mistaken_rejection_can_be_taken_back(kind):
     assert reception.says(kind, "Jane", "Miller").user.person_id == "jane"
 
 
+@pytest.mark.parametrize("names", [("Jan", "Miller"), ("Jane", "Millar")])
+def test_a_stranger_who_spells_a_similar_name_is_not_taken_for_its_owner(names):
+    reception = Reception().says("spelled", *names).says("confirmed", *names)
+    assert (reception.user.status, reception.user.next_action) == ("unsure", "confirm")
+    # If it was only the spelling that was misheard, the question settles it.
+    assert reception.says("confirmed").user.person_id == "jane"
+    look_alike = meeting(jane=12).says("rejected", "Jane", "Miller")
+    assert look_alike.says("spelled", *names).user.status != "known"
+
+
+def test_a_name_that_was_stored_by_ear_need_not_be_spelled_the_same():
+    reception = Reception([Person("jane", "Jayne", "Miller", typed=False)])
+    reception.says("spelled", "Jane", "Miller").says("confirmed", "Jane", "Miller")
+    assert reception.user.person_id == "jane"
+
+
 def test_a_look_alike_can_become_themselves():
     reception = meeting(jane=20).says("rejected").says("spoken", "Zoe", "Kruger")
     assert reception.user.next_action == "confirm"
