@@ -4,6 +4,7 @@ import math
 import os
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
@@ -13,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from personid_ros import topics
-from personid_ros.errors import InputError
+from personid_ros.errors import InputError, StoreError
 from personid_ros.graph.configuration import load_options
 from personid_ros.graph.pipeline import Pipeline
 from personid_ros.graph.timeline import Timeline
@@ -26,6 +27,7 @@ from personid_ros.people.enrollment import enroll_files
 from personid_ros.people.extraction import InMemory
 from personid_ros.people.learning import Learner
 from personid_ros.people.names import split_name
+from personid_ros.people.retention import Retention
 from personid_ros.people.store import Store
 from personid_ros.people.visit import Enrollment
 from personid_ros.topics import Message
@@ -36,6 +38,7 @@ from personid_ros.values import (
     DialogueEvent,
     Floats,
     Frame,
+    People,
     Person,
     Pixels,
     UserId,
@@ -86,6 +89,7 @@ class Recognizer:
         self.people: tuple[UserId, ...] = ()
         self._utterances: dict[str, Utterance] = {}
         self._pipeline, self._learner = Pipeline(options), Learner(self.store)
+        self._visits, self._live = Retention(self.store, after_days=0), False
         self._revision: int | None = None
         self._now = -math.inf
         self._mono, self._audio = MonoStream(keep_channels=True), Timeline()
@@ -172,8 +176,8 @@ class Recognizer:
         late = 0 < self._now - event.stamp < _LATEST_EVENT
         return self._send(topics.DIALOGUE(event), self._now if late else event.stamp)
 
-    @staticmethod
-    def _time(stamp: float | None) -> float:
+    def _time(self, stamp: float | None) -> float:
+        self._live = stamp is None
         if stamp is None:
             return time.monotonic()
         if not (isinstance(stamp, Real) and abs(stamp) < _LATEST_STAMP):
@@ -185,6 +189,10 @@ class Recognizer:
             self._now = now
         self._follow_store()
         self._note(self._pipeline.send(message, self._now))
+        if self._live:  # A recording says nothing about who came today.
+            self._visits.on_people(People(self._now, self.people))
+            with suppress(StoreError):  # A store that is busy or read-only still names people.
+                self._visits.tick()
         return self.user
 
     def _follow_store(self) -> None:
@@ -201,7 +209,7 @@ class Recognizer:
 
     def _note(self, published: Iterable[Message]) -> None:
         for topic, value in published:
-            # The learner's requests go unanswered, so the library writes only in `enroll`.
+            # The learner's requests go unanswered, so the library stores samples only in `enroll`.
             if topic in LEARNER_INPUTS:
                 getattr(self._learner, LEARNER_INPUTS[topic])(value)
             if topic is topics.USER:

@@ -1,5 +1,7 @@
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from personid_ros import PersonIdError, Recognizer, read_photo, read_recording
 from personid_ros.evaluation.demo.characters import NEWCOMER, REGULAR
 from personid_ros.evaluation.demo.script import ACTS
 from personid_ros.evaluation.demo.speech import synthesise
+from personid_ros.people.directory import entries_in
 from personid_ros.people.store import Store
 
 
@@ -53,6 +56,20 @@ def test_live_input_needs_no_stamps(recognizer):
     grey = read_photo(REGULAR.photo).mean(axis=2).astype(np.uint8)
     assert recognizer.see(grey).hypotheses[0].first_name == "Eileen"
     assert recognizer.tell("end").status == "nobody"
+
+
+@pytest.mark.parametrize(("stamp", "recorded"), [(None, True), (1.0, False)])
+def test_a_live_visit_is_recorded_so_that_pruning_spares_the_person(recognizer, stamp, recorded):
+    assert recognizer.tell("confirmed", "Eileen", "Collins", stamp).status == "known"
+    assert [bool(one.last_seen) for one in entries_in(recognizer.store)] == [recorded]
+
+
+def test_a_visit_waits_for_a_store_that_cannot_be_written(recognizer):
+    with closing(sqlite3.connect(recognizer.store.path, isolation_level=None)) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        assert recognizer.tell("confirmed", "Eileen", "Collins").status == "known"
+    recognizer.tell("end")
+    assert entries_in(recognizer.store)[0].last_seen
 
 
 def test_enrolment_takes_a_list_of_files_or_frames_and_samples(tmp_path):
