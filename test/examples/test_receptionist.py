@@ -7,14 +7,16 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from personid_ros import topics
 from personid_ros.graph.launch import plan
 from personid_ros.graph.nodes import namespace_of
 from personid_ros.graph.supervisor import Supervisor
+from personid_ros.people.sealing import Key, key_path
 from personid_ros.people.store import Store
-from personid_ros.values import Attribution, Presence, Scene
+from personid_ros.values import TRACK_MEMORY, Attribution, Presence, Sample, Samples, Scene
 
 pytest.importorskip("personid.msg", reason="needs ROS 2 and the built messages")
 
@@ -108,7 +110,35 @@ def test_a_typed_dialogue_reaches_its_end(client, store, tmp_path, typed, last_l
     assert store.count() == 3
 
 
-def test_two_guests_are_served_by_ear_and_neither_answers_for_the_other(client, tmp_path):
+class Lobby:
+    """The guests a and b, who stand before a receptionist. `sent` has the dialogue events."""
+
+    def __init__(self, client, output, recogniser, sent):
+        self.client, self.output, self.recogniser, self.sent = client, output, recogniser, sent
+
+    def stand(self, until):
+        for _ in range(400):
+            show(self.client, "a", "b")
+            if until():
+                return
+        pytest.fail(self.output.read_text())
+
+    def hear(self, words, times=1):
+        self.stand(lambda: self.output.read_text().count(words) == times)
+
+    def speak(self, track, text, certainty=0.99):
+        client, start = self.client, self.client.now()
+        self.stand(lambda: client.now() > start + 0.6)
+        source = Attribution(client.now(), start, str(start), track, certainty)
+        client.publish(topics.SOURCES(source))
+        show(client, "a", "b")
+        self.recogniser.publish(String(data=text))
+        self.stand(lambda: client.now() > start + 1.2)
+
+
+@pytest.fixture
+def lobby(client, tmp_path):
+    """A receptionist that listens, and has just put its first question."""
     recogniser = client.node.create_publisher(String, f"/{NAMESPACE}/asr", 10)
     client.advertise(topics.SOURCES)
     sent = []
@@ -116,37 +146,45 @@ def test_two_guests_are_served_by_ear_and_neither_answers_for_the_other(client, 
     present = []
     client.subscribe(topics.PEOPLE, lambda message: present.append(message.value.people))
     assert client.wait(30, lambda: present[-1:] == [()]), "the last test's guest has not left"
-
-    def stand(until):
-        for _ in range(400):
-            show(client, "a", "b")
-            if until():
-                return
-        pytest.fail(output.read_text())
-
-    def speak(track, text):
-        start = client.now()
-        stand(lambda: client.now() > start + 0.6)
-        client.publish(topics.SOURCES(Attribution(client.now(), start, str(start), track, 0.99)))
-        show(client, "a", "b")
-        recogniser.publish(String(data=text))
-        stand(lambda: client.now() > start + 1.2)
-
-    with running(ROOT / "examples/receptionist.py", tmp_path, "", "--listen") as (_, output):
+    client.wait(TRACK_MEMORY)  # or they come back with all that they have said
+    with running(ROOT / "examples/receptionist.py", tmp_path, "", "--listen") as (process, output):
         # Nobody comes before this test, too, hears the receptionist.
         assert client.wait(30, lambda: "open" in output.read_text())
         assert client.wait(30, lambda: client.node.count_publishers(dialogue.topic_name) == 2)
         client.wait(1.0)
-        stand(lambda: "?" in output.read_text() and recogniser.get_subscription_count())
-        speak("b", "I'm Mina Okafor.")
-        speak("a", "My name is Ravi Kumar.")
-        stand(lambda: "May I remember" in output.read_text())
-        speak("b", "Yes.")
-        speak("a", "No.")
-        stand(lambda: output.read_text().count("May I remember") == 2)
-    assert output.read_text().splitlines()[2:] == [
+        lobby = Lobby(client, output, recogniser, sent)
+        lobby.stand(lambda: "?" in output.read_text() and recogniser.get_subscription_count())
+        yield lobby
+        process.send_signal(signal.SIGINT)  # A killed node would stay in the graph for a while.
+        process.wait(30)
+    client.node.destroy_publisher(recogniser)
+
+
+def test_two_guests_are_served_by_ear_and_neither_answers_for_the_other(lobby):
+    lobby.speak("b", "I'm Mina Okafor.")
+    lobby.speak("a", "My name is Ravi Kumar.")
+    lobby.hear("May I remember")
+    lobby.speak("b", "Yes.")
+    lobby.speak("a", "No.")
+    lobby.hear("May I remember", times=2)
+    assert lobby.output.read_text().splitlines()[2:] == [
         "Robot: May I remember your face and voice?",
         "Robot: Very well. I will keep nothing.",
         "Robot: May I remember your face and voice?",
     ]
-    assert [event.track for event in sent if event.kind == "focus"] == ["a", "", "b"]
+    assert [event.track for event in lobby.sent if event.kind == "focus"] == ["a", "", "b"]
+
+
+def test_a_name_that_may_have_been_anothers_is_asked_again_before_enrolling(client, lobby, store):
+    face = Sample("face", np.zeros((112, 112, 3), np.uint8), "made-up", np.float32([1]))
+    samples = Key.load(key_path()).seal_samples(Samples(client.now(), "a", (face,)))
+    client.advertise(topics.SAMPLES)
+    client.subscribe(topics.SAMPLE_REQUEST, lambda _: client.publish(topics.SAMPLES(samples)))
+    before = store.ids()
+    lobby.speak("a", "I'm Mina Okafor.", certainty=0.95)
+    lobby.hear("May I remember")
+    lobby.speak("a", "Yes.")
+    lobby.hear("Please say 'My name is'")
+    lobby.speak("a", "My name is Ravi Kumar.")
+    lobby.stand(lambda: store.ids() - before)
+    assert [store.forget(new).name for new in store.ids() - before] == ["Ravi Kumar"]
