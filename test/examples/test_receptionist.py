@@ -55,7 +55,13 @@ def client(store):
         else:
             pytest.fail("the nodes did not come up")
         client.node.destroy_publisher(recogniser)
-        assert client.wait(30, lambda: users[-1].status == "nobody")
+        for _ in range(10):
+            if client.wait(3, lambda: users[-1].status == "nobody"):
+                break
+            # A sentence that came late has begun an encounter of its own, which a face ends.
+            show(client, "probe")
+        else:
+            pytest.fail("the probe did not leave")
         yield client
 
 
