@@ -10,6 +10,7 @@ from personid_ros.core.parameter import Options
 from personid_ros.core.progress import Progress, quietly
 from personid_ros.errors import InputError, StoreError
 from personid_ros.graph.pipeline import Pipeline
+from personid_ros.offline.recorded_tracks import RecordedTracks
 from personid_ros.offline.skipped_messages import Skipped
 from personid_ros.people.read_only import gallery_of
 from personid_ros.people.store import Store
@@ -38,11 +39,11 @@ def replay(inputs: Iterable[tuple[float, Message]], pipeline: Pipeline) -> Itera
 
     A bad input is skipped with a warning. A turn that the end of the audio cuts off is finished.
     """
-    skipped = Skipped()
+    skipped, tracks = Skipped(), RecordedTracks()
     for now, message in then_silence(inputs, _LONGEST_TURN_GAP + _STEP):
-        yield from pipeline.advance(now)
+        yield from tracks.note(pipeline.advance(now))
         try:
-            yield from pipeline.send(message)
+            yield from tracks.note(pipeline.send(tracks.translated(message)))
         except InputError as error:
             skipped.note(message.topic.name, error)
 

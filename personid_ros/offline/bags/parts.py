@@ -4,10 +4,10 @@ import logging
 import re
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import yaml
 
+from personid_ros.core.scratch_folder import scratch_folder
 from personid_ros.errors import InputError
 from personid_ros.media.files import reading
 from personid_ros.offline.bags.mcap_file import McapFile
@@ -63,7 +63,7 @@ def _open(path: Path, cleanup: ExitStack) -> Storage:
         if path.suffix != ".zstd":
             path.open("rb").close()  # SQLite would call a file that it may not read damaged
             return kind(path)
-        plain = Path(cleanup.enter_context(TemporaryDirectory(prefix="personid-")), path.stem)
+        plain = cleanup.enter_context(scratch_folder("personid-")) / path.stem
         with zstd.open(path, "rb") as source, plain.open("wb") as target:
             try:
                 while block := source.read1(2**16):
