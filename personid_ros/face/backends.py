@@ -43,7 +43,7 @@ def load_face_encoder(options: FaceOptions) -> FaceBackend:
     encoder: FaceBackend = choose(
         "face",
         options.face_backend,
-        lambda: resolve_name("personid_ros.face.neural:NeuralFaces")(options),
+        lambda: resolve_name("personid_ros.face.neural:NeuralFaces")(options, int8=options.int8),
         lambda: resolve_name("personid_ros.face.classic:ClassicFaces")(),  # noqa: PLW0108
     )
     return encoder

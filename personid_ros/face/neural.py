@@ -1,6 +1,7 @@
 """The neural back end: YuNet finds faces, and SFace embeds them."""
 
 import math
+import platform
 from functools import lru_cache
 from typing import Any
 
@@ -36,10 +37,13 @@ class NeuralFaces:
     clear_score = 0.85
     needs_even_light = True
 
-    def __init__(self, options: RuntimeOptions) -> None:
+    def __init__(self, options: RuntimeOptions, *, int8: bool = False) -> None:
         """Load both models, or raise `ModelError`."""
         self._yunet = Network(model_path(YUNET), options, rewrite="one_head")
-        self._sface = Network(model_path(SFACE), options, rewrite="plain_floats")
+        # Elsewhere int8 has not been measured, and other providers lack its operator.
+        gains = options.provider == "CPUExecutionProvider" and platform.machine() == "x86_64"
+        rewrite = "int8_products" if int8 and gains else "plain_floats"
+        self._sface = Network(model_path(SFACE), options, rewrite=rewrite)
 
     def detect(self, pixels: Pixels) -> list[Detection]:
         """Find faces in an image whose sides are multiples of 32."""

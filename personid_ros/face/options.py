@@ -19,6 +19,11 @@ class FaceOptions(LayerOptions, RuntimeOptions):
         "`paper` is the fusion paper's recogniser, for comparison.",
         choices=BACKENDS,
     )
+    int8: bool = parameter(
+        default=True,
+        description="Embed faces partly in int8 on an x86-64 processor, which saves a "
+        "quarter of that time. Stored templates are valid either way.",
+    )
     rotation: str = parameter(
         "auto",
         "The clockwise angle, in degrees, that makes the camera's picture upright. `auto` "

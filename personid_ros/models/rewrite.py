@@ -12,6 +12,10 @@ from onnx import helper, numpy_helper
 
 Weights = dict[str, NDArray[Any]]
 
+_RUNTIME_OWN = "com.microsoft"  # the domain of onnxruntime's own operators
+_WIDE = 256  # input channels; with fewer, quantising costs about what it saves
+_LARGEST_WEIGHT = 64  # AVX2 adds two products in 16 bits, which larger weights could overflow
+
 
 def one_head(path: Path) -> bytes:
     """Let YuNet take any multiple of 32, and merge its twelve outputs into one.
@@ -128,6 +132,27 @@ def plain_floats(path: Path) -> bytes:
     return _serialised(nodes, weights, graph.input[0], graph.output)
 
 
+def int8_products(path: Path) -> bytes:
+    """As `plain_floats`, but multiply SFace's wide pointwise layers and its last one in int8.
+
+    Activations are quantised as they come, so no calibration images are needed.
+    """
+    graph = onnx.load_from_string(plain_floats(path)).graph
+    weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
+    makers = {node.output[0]: node for node in graph.node}
+    nodes: list[onnx.NodeProto] = []
+    for node in graph.node:
+        if node.op_type == "Gemm":
+            matrix, biases = (weights[name] for name in node.input[1:])
+            nodes.append(_int8_product(node.input[0], node.output[0], matrix, biases, weights))
+        elif node.op_type == "Conv" and weights[node.input[1]].shape[1] >= _WIDE:
+            _equalise(node, makers, weights)
+            nodes += _int8_pointwise(node, weights)
+        else:
+            nodes.append(node)
+    return _serialised(nodes, weights, graph.input[0], graph.output)
+
+
 def _floats(name: str, shape: list[int | str]) -> onnx.ValueInfoProto:
     return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
 
@@ -148,6 +173,7 @@ def _serialised(
     tensors = [numpy_helper.from_array(weights[name], name) for name in weights if name in used]
     graph = helper.make_graph(kept[::-1], "rewritten", [source], results, tensors)
     opsets = [helper.make_opsetid("", opset)]
+    opsets += [helper.make_opsetid(domain, 1) for domain in {node.domain for node in kept} - {""}]
     return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString())
 
 
@@ -200,3 +226,46 @@ def _absorb(scaling: onnx.NodeProto, convolution: onnx.NodeProto, weights: Weigh
     depthwise = kernels.shape[1] == 1
     shape = (-1, 1, 1, 1) if depthwise else (1, -1, 1, 1)
     weights[convolution.input[1]] = kernels * weights[scale].reshape(shape)
+
+
+def _equalise(
+    convolution: onnx.NodeProto, makers: dict[str, onnx.NodeProto], weights: Weights
+) -> None:
+    """Even out the ranges of the input channels, which share one scale once they are quantised.
+
+    The batch normalisation before the PReLU gives each range, and takes the correction.
+    """
+    source, leak = makers[makers[convolution.input[0]].input[1]].input
+    gain, offset = makers[source].input[1:3]
+    ends = weights[offset] + np.array([[-3], [3]], np.float32) * weights[gain]
+    reach = np.abs(np.maximum(ends, 0) + weights[leak].ravel() * ends).max(axis=0)
+    kernels = weights[convolution.input[1]]
+    relative = kernels / np.abs(kernels).max(axis=1, keepdims=True)
+    scale = np.sqrt(reach / relative.std(axis=0).ravel())  # the weights bear half of the spread
+    weights[gain], weights[offset] = weights[gain] / scale, weights[offset] / scale
+    weights[convolution.input[1]] = kernels * scale[:, None, None]
+
+
+def _int8_pointwise(convolution: onnx.NodeProto, weights: Weights) -> list[onnx.NodeProto]:
+    (source, kernels), (name,) = convolution.input, convolution.output
+    matrix = weights[kernels][:, :, 0, 0]
+    count = len(matrix)
+    weights[f"{name}_ones"] = np.ones((count, 1, 1, 1), np.float32)
+    return [
+        helper.make_node("Transpose", [source], [f"{name}_in"], perm=[0, 2, 3, 1]),
+        _int8_product(f"{name}_in", f"{name}_out", matrix, np.zeros(count, np.float32), weights),
+        helper.make_node("Transpose", [f"{name}_out"], [f"{name}_planes"], perm=[0, 3, 1, 2]),
+        # Only a convolution takes onnxruntime back to its blocked memory layout.
+        helper.make_node("Conv", [f"{name}_planes", f"{name}_ones"], [name], group=count),
+    ]
+
+
+def _int8_product(
+    source: str, name: str, matrix: NDArray[Any], biases: NDArray[Any], weights: Weights
+) -> onnx.NodeProto:
+    """Multiply by `matrix`, which has a row for each output."""
+    scales = np.abs(matrix).max(axis=1) / _LARGEST_WEIGHT
+    weights[f"{name}_matrix"] = np.round(matrix.T / scales).astype(np.int8)
+    weights[f"{name}_scales"], weights[f"{name}_biases"] = scales, biases
+    inputs = [source, f"{name}_matrix", f"{name}_scales", "", f"{name}_biases"]
+    return helper.make_node("DynamicQuantizeMatMul", inputs, [name], domain=_RUNTIME_OWN)
