@@ -10,7 +10,8 @@ class Stage(Protocol):
     """Stamped values in, stamped values out, with no ROS, no I/O and no clock of its own.
 
     Besides these, a stage has one `on_...` method for each input that the wiring gives it.
-    Different topics may arrive in any order.
+    Different topics may arrive in any order. If it has a `catch_up` method, that is called
+    after each input's results have been sent, for work that they need not wait for.
     """
 
     def tick(self, now: float) -> list[Message]:

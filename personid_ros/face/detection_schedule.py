@@ -1,6 +1,7 @@
 """Decides when the whole image is searched for new faces."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 import cv2
@@ -32,28 +33,40 @@ class DetectionSchedule:
         self._searched: Pixels | None = None
         self._searched_thoroughly: Pixels | None = None
         self._searched_turned: Pixels | None = None
+        self._postponed: Callable[[], list[Detection]] | None = None
+        self._sighted: list[Detection] = []  # by a postponed search, in the frame before
 
     def new_faces(
         self, stamp: float, pixels: Pixels, seen: list[Detection], *, missing: bool
     ) -> list[Detection]:
         """Faces besides `seen`. `missing` says that one has just gone from its place."""
-        fresh: list[Detection] = []
+        again = (self._orientation.follow(pixels, face) for face in self._sighted)
+        fresh, self._sighted = [face for face in again if face and search.is_apart(face, seen)], []
         if missing or not seen or stamp - self._quick_at >= _QUICK_EVERY:
             thumbnail = _thumbnail(pixels)
             self._quick_at = stamp
             if missing or _changed(thumbnail, self._searched, _beside(seen, pixels)):
                 self._searched = thumbnail
-                fresh = self._orientation.find(search.quick, pixels, seen)
+                fresh += self._orientation.find(search.quick, pixels, [*seen, *fresh])
         if not fresh and stamp - self._thorough_at >= _THOROUGH_EVERY:
             self._thorough_at = stamp
             if region := self._region(stamp, pixels, everywhere=missing or not seen):
                 how = partial(search.thorough, within=region)
-                fresh = self._orientation.find(how, pixels, seen)
+                find = partial(self._orientation.find, how, pixels, seen)
+                if seen and not missing:  # those in view need not wait for someone far away
+                    self._postponed = find
+                else:
+                    fresh = find()
             due = not self._orientation.confirmed or stamp - self._turned_at >= _TURNED_EVERY
             if not fresh and not seen and due:
                 self._turned_at = stamp
                 fresh = self._turned_faces(pixels)
         return fresh
+
+    def catch_up(self) -> None:
+        """Run the search that `new_faces` has postponed, if any."""
+        if find := self._postponed:
+            self._postponed, self._sighted = None, find()
 
     def _region(self, stamp: float, pixels: Pixels, *, everywhere: bool) -> search.Region | None:
         """The rectangle around all that has changed since the last thorough search, if anything."""

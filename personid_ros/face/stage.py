@@ -83,6 +83,10 @@ class FaceId:
         observation = self._locator.see(frame)
         return self.on_observation(observation) if observation else []
 
+    def catch_up(self) -> None:
+        """Do the routine embeddings and searches, now that the frame has been answered."""
+        self._tracker.catch_up()
+
     def on_observation(self, observation: Observation) -> list[Message]:
         """Score what the tracker saw."""
         for track, view in observation.views.items():

@@ -21,6 +21,7 @@ _SURPRISE = 0.75  # a view less like the track than this brings the next ones fo
 _REPEAT = 0.9  # a clear view more like the track than this has told nothing new
 _BACKOFF, _REPEAT_BACKOFF = 2, 8  # by which the interval between views grows
 _HURRIED_VIEWS = 3
+_ROUTINE = 0.5  # seconds between views, from which one frame more makes no difference
 _OUTLINE_EVERY = 0.15  # seconds
 _DETECT_EVERY = 0.35  # seconds
 _GLIMPSE_DRIFT = 10
@@ -105,6 +106,10 @@ class Track:
             return True
         self._detected = stamp, now
         return False
+
+    def can_wait(self, longest: float) -> bool:
+        """Whether it is known well enough for its next view to come a frame late."""
+        return self.mismatched_since is None and min(self._interval, longest) >= _ROUTINE
 
     def is_unchanged(self, pixels: Pixels) -> bool:
         """Whether the image still shows what the last view did, wherever the landmarks now lie."""

@@ -1,5 +1,6 @@
 """Follows faces by place, and checks by embedding that each track keeps to one person."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from personid_ros.core.track_names import TrackNames
@@ -58,6 +59,8 @@ class Tracker:
         self._orientation = Orientation(backend, options.rotation)
         self._freeze = FreezeDetector(options.frozen_after)
         self._pictures = Pictures(backend.same_track)
+        self._postponed: list[tuple[Track, Pixels, Sequence[Pixels]]] = []  # with earlier crops
+        self._late_views: dict[Track, View] = {}
         self.end()
 
     @property
@@ -75,6 +78,7 @@ class Tracker:
         if not names:
             self._freeze.restart()
             self._orientation.confirmed = False
+            self._postponed, self._late_views = [], {}
         kept = [track for track in self._tracks if names and track.name not in names]
         if not names or len(kept) < len(self._tracks):
             self._tracks, self._schedule, self._stamp = (
@@ -115,6 +119,7 @@ class Tracker:
         stamp = frame.stamp
         if not self._sampler.takes(stamp):
             return None
+        self.catch_up()
         pixels = frame.decode()
         if stamp < self._stamp:
             self.end()
@@ -140,21 +145,40 @@ class Tracker:
         followed, fresh = self._nearest(followed, fresh)
         self._sampler.saw(pixels, face=bool(followed or fresh))
 
+        # Even an unlike face keeps its track for a moment, so this answer needs no embedding.
+        calm = not missing and stamp - self._before < _MISMATCH_FOR
         candidates, longest = [], self._options.embed_interval
         for track, face in followed.items():
-            if track not in steady and track.needs_view(stamp, pixels, face, longest):
-                straight = self._orientation.recheck(pixels, face)
-                view = view_of(self.encoder, pixels, straight, track.crops)
-                candidates.append(_Candidate(straight, view, track))
-            else:
+            if track in steady or not track.needs_view(stamp, pixels, face, longest):
                 track.follow(stamp, pixels, face)
+            elif calm and track.seen == self._before and track.can_wait(longest):
+                self._postponed.append((track, pixels, tuple(track.crops)))
+                track.mismatched_since = stamp  # until `catch_up` shows otherwise
+                track.follow(stamp, pixels, face)
+            else:
+                candidates.append(self._embedded(track, pixels, face, track.crops))
         candidates += [_Candidate(one, view_of(self.encoder, pixels, one), None) for one in fresh]
         views = self._assign(stamp, pixels, candidates)
         in_view = [track for track in self._tracks if track.seen == stamp]
         self._orientation.note([track.face for track in in_view])
         self._follow_outlines(stamp, pixels, in_view)
         self._watch_for_life(stamp, pixels, in_view)
+        late, self._late_views = self._late_views, {}
+        views = {track.name: late[track] for track in in_view if track in late} | views
         return Observation(self._report(stamp), views)
+
+    def catch_up(self) -> None:
+        """Do the routine work that the last frame's answer did not wait for.
+
+        What it finds comes with the next frame. `see` calls it, if nobody else has.
+        """
+        self._schedule.catch_up()
+        while self._postponed:
+            track, pixels, crops = self._postponed.pop()
+            candidate = self._embedded(track, pixels, track.face, crops)
+            if self._fit(pixels, candidate, track):
+                track.face, self._late_views[track] = candidate.face, candidate.view
+                track.accept(track.seen, pixels, candidate.face, candidate.view)
 
     def idle(self, now: float) -> FaceTracks | None:
         """The tracks at `now`, if there are any and the camera has stopped."""
@@ -195,6 +219,12 @@ class Tracker:
             if search.is_apart(face, list(followed.values())):
                 followed[track] = face
         return followed
+
+    def _embedded(
+        self, track: Track, pixels: Pixels, face: Detection, crops: Sequence[Pixels]
+    ) -> _Candidate:
+        straight = self._orientation.recheck(pixels, face)
+        return _Candidate(straight, view_of(self.encoder, pixels, straight, crops), track)
 
     def _averted(self, track: Track, face: Detection) -> bool:
         return track.outlined == self._stamp and (quality.turned_away(face) or face.score < _GLANCE)

@@ -77,4 +77,5 @@ class Pipeline:
             delivered.append(message := queue.popleft())
             for runner in self._subscribers[message.topic]:
                 queue.extend(runner.receive(message, now))
+                runner.catch_up()
         return delivered

@@ -22,6 +22,11 @@ class Runner:
         handle = getattr(self.stage, self.spec.inputs[message.topic])
         return [*self._follow_clock(now), *handle(message.value)]
 
+    def catch_up(self) -> None:
+        """Let the stage do any work that it has put off until its answer was sent."""
+        if work := getattr(self.stage, "catch_up", None):
+            work()
+
     def tick(self, now: float) -> list[Message]:
         """Advance the stage's time to `now`."""
         return [*self._follow_clock(now), *self.stage.tick(now)]

@@ -129,3 +129,4 @@ class StageNode(ManagedNode):
         if results and isinstance(value, _EVIDENCE) and value.stamp != self._stamps.get(topic):
             self._stamps[topic] = value.stamp
             self.health.took(self.now() - value.stamp)
+        self._running().catch_up()

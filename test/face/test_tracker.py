@@ -107,6 +107,26 @@ def test_a_settled_face_is_seldom_embedded(shared):
     assert 2 <= len(robot.on(topics.FACE_SINGLE, 3)) <= 8
 
 
+def test_the_answer_for_a_known_face_waits_for_no_embedding_or_thorough_search(shared):
+    backend = load_face_encoder(FaceOptions())
+    detect, assess, slow = backend.detect, backend.assess, []
+    backend.assess = lambda crop: slow.append("embedding") or assess(crop)
+    backend.detect = lambda pixels: slow.extend(["search"] * (len(pixels) > 256)) or detect(pixels)
+    robot, tracker = Robot(shared), Tracker(backend, FaceOptions())
+    before, after, views = [], [], 0
+    for frame in robot.visit(8, [robot.figure(1)]).frames():
+        slow.clear()
+        seen = tracker.see(frame)
+        answered = len(slow)
+        tracker.catch_up()
+        if frame.stamp > 2:
+            before, after = before + slow[:answered], after + slow[answered:]
+            views += len(seen.views)
+    assert not before
+    assert set(after) == {"embedding", "search"}
+    assert views == after.count("embedding")
+
+
 def test_a_steady_face_is_followed_without_the_detector(shared):
     backend = load_face_encoder(FaceOptions())
     detect, calls = backend.detect, []
