@@ -61,6 +61,7 @@ class Tracker:
         self._pictures = Pictures(backend.same_track)
         self._postponed: list[tuple[Track, Pixels, Sequence[Pixels]]] = []  # with earlier crops
         self._late_views: dict[Track, View] = {}
+        self._unlike: list[tuple[float, Pixels, _Candidate]] = []  # of the last moment
         self.end()
 
     @property
@@ -78,7 +79,7 @@ class Tracker:
         if not names:
             self._freeze.restart()
             self._orientation.confirmed = False
-            self._postponed, self._late_views = [], {}
+            self._postponed, self._late_views, self._unlike = [], {}, []
         kept = [track for track in self._tracks if names and track.name not in names]
         if not names or len(kept) < len(self._tracks):
             self._tracks, self._schedule, self._stamp = (
@@ -179,6 +180,8 @@ class Tracker:
             if self._fit(pixels, candidate, track):
                 track.face, self._late_views[track] = candidate.face, candidate.view
                 track.accept(track.seen, pixels, candidate.face, candidate.view)
+            else:
+                self._unlike.append((track.seen, pixels, candidate))
 
     def idle(self, now: float) -> FaceTracks | None:
         """The tracks at `now`, if there are any and the camera has stopped."""
@@ -189,6 +192,7 @@ class Tracker:
 
     def _prepare(self, stamp: float, pixels: Pixels) -> None:
         self._forget_old(stamp)
+        self._unlike = [one for one in self._unlike if stamp - one[0] < 2 * _MISMATCH_FOR]
         if pixels.shape[1] != self._width:
             for track in self._tracks:
                 track.face = track.face.moved(pixels.shape[1] / self._width, 0, 0)
@@ -295,14 +299,24 @@ class Tracker:
         for candidate in left:
             # Someone who is still half hidden looks like nobody, and is no newcomer.
             emerging = not search.is_apart(candidate.face, screens, _BESIDE)
-            if not self._held(stamp, pixels, candidate) and (candidate.in_place_of or not emerging):
-                self._note_pictures(stamp)
-                liveness = Liveness(
-                    self._pictures, self._options.picture_after, candidate.view.sample.vector
-                )
+            if self._held(stamp, pixels, candidate):
+                self._unlike.append((stamp, pixels, candidate))
+            elif candidate.in_place_of or not emerging:
+                liveness = self._liveness_of(stamp, candidate)
                 self._tracks.append(Track(self._names.new(stamp), stamp, candidate.face, liveness))
                 give(candidate, self._tracks[-1])
         return views
+
+    def _liveness_of(self, stamp: float, newcomer: _Candidate) -> Liveness:
+        """Begin with the frames in which this face was still held by the track that it replaces."""
+        self._note_pictures(stamp)
+        vector, people = newcomer.view.sample.vector, [one.face for one in self._present(stamp)]
+        liveness = Liveness(self._pictures, self._options.picture_after, vector)
+        for then, pixels, held in self._unlike:
+            alike = held.view.sample.vector @ vector >= self.encoder.same_track
+            if alike and held.in_place_of is newcomer.in_place_of:
+                liveness.see(then, Background(pixels, people), held.face, vector)
+        return liveness
 
     def _fit(self, pixels: Pixels, candidate: _Candidate, track: Track) -> float:
         """How well a face suits a track; zero if it is someone else's."""

@@ -29,6 +29,17 @@ def test_a_swap_in_the_same_spot_ends_the_old_name_within_half_a_second(
     assert len(robot.face_tracks()) == 2
 
 
+@pytest.mark.parametrize("moves", [True, False])
+def test_whoever_is_swapped_in_is_known_to_move_when_their_track_starts(shared, moves):
+    robot = Robot(shared)
+    before = robot.visit(2, [robot.figure(5)]).messages()
+    after = robot.visit(1, [robot.figure(0)], sway=float(moves)).messages(2)
+    robot.play([*before, *after])
+    old = robot.on(topics.FACE_TRACKS)[0].faces[0].track
+    new = [face for one in robot.on(topics.FACE_TRACKS) for face in one.faces if face.track != old]
+    assert {face.still for face in new} == {not moves}
+
+
 def blurred(_, pixels):
     return cv2.blur(pixels, (31, 3))
 
