@@ -36,14 +36,18 @@ class FaceBackend(Encoder, Protocol):
         """Return a crop's template, and how little it shows of who it is, from 0 to about 1."""
 
 
-def load_face_encoder(options: FaceOptions) -> FaceBackend:
-    """Load it. Raises `ModelError` only if the neural back end was asked for by name."""
+def load_face_encoder(options: FaceOptions, *, for_video: bool = False) -> FaceBackend:
+    """Load it. Raises `ModelError` only if the neural back end was asked for by name.
+
+    Only one `for_video` may use int8. A photo that is enrolled is worth the exact template.
+    """
     if options.face_backend == "paper":
         return cast("FaceBackend", resolve_name("personid_ros.papers.faces:BlockDct")())
+    int8 = for_video and options.int8
     encoder: FaceBackend = choose(
         "face",
         options.face_backend,
-        lambda: resolve_name("personid_ros.face.neural:NeuralFaces")(options, int8=options.int8),
+        lambda: resolve_name("personid_ros.face.neural:NeuralFaces")(options, int8=int8),
         lambda: resolve_name("personid_ros.face.classic:ClassicFaces")(),  # noqa: PLW0108
     )
     return encoder

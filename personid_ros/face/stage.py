@@ -192,5 +192,5 @@ class FaceId:
 
 def build(options: FaceOptions) -> FaceId:
     """Build `face_id`."""
-    tracker = Tracker(load_face_encoder(options), options)
+    tracker = Tracker(load_face_encoder(options, for_video=True), options)
     return FaceId(tracker, options, load_calibration(options.calibration))

@@ -39,7 +39,7 @@ def test_the_rewritten_models_agree_with_opencvs_reading_of_the_originals(shared
 
 @pytest.mark.parametrize("light", [1.0, 0.2])
 def test_int8_keeps_the_templates_of_floats_valid(shared, neural, light):
-    floats, int8 = (load_face_encoder(FaceOptions(int8=on)) for on in (False, True))
+    floats, int8 = (load_face_encoder(FaceOptions(), for_video=on) for on in (False, True))
     assert floats.key == int8.key
     for person in sorted((shared / "data/faces/caltech").glob("p0*")):
         crop = faces_in(floats, read_photo(min(person.iterdir())))[0].sample.data
