@@ -113,6 +113,15 @@ def true_averages(path: Path) -> bytes:
     return bytes(model.SerializeToString())
 
 
+def with_hidden_layers(path: Path) -> bytes:
+    """CAM++ with `true_averages`, which also outputs what its first two dense blocks give."""
+    model = onnx.load_from_string(true_averages(path))
+    for block in (1, 2):
+        name = f"/xvector/transit{block}/linear/Conv_output_0"
+        model.graph.output.append(_floats(name, ["batch", f"channels{block}", "frames"]))
+    return bytes(model.SerializeToString())
+
+
 def plain_floats(path: Path) -> bytes:
     """Fold SFace's block-quantised weights into floats, and decompose each PReLU."""
     graph = onnx.load(path).graph

@@ -31,15 +31,13 @@ _log = logging.getLogger(__name__)
 class FaultModel:
     """What a fault in both a template and a probe costs: see `EmbeddingSpace`.
 
-    `density` holds the main directions of the fitting data, and `centre` the mean direction of its
-    sound samples, as one row. For each sign of a fault, `typical` is what sound samples reach, and
-    `weights` is the LLR that each unit beyond that costs.
+    `centre` holds the mean direction of sound samples, as one row. For each sign of a fault,
+    `typical` is what sound samples reach, and `weights` is the LLR that each unit beyond costs.
     """
 
-    density: Floats = field(default_factory=NO_DIRECTIONS.copy)
     centre: Floats = field(default_factory=NO_DIRECTIONS.copy)
-    typical: list[float] = field(default_factory=lambda: [0.0] * 4)
-    weights: list[float] = field(default_factory=lambda: [0.0] * 4)
+    typical: list[float] = field(default_factory=lambda: [0.0] * 3)
+    weights: list[float] = field(default_factory=lambda: [0.0] * 3)
     useless_from: float = 0.0
 
 
@@ -110,7 +108,7 @@ def _as_fit(faults: Mapping[str, Any] | None = None, **others: Any) -> Fit:
     fit = Fit(**others, faults={name: FaultModel(**one) for name, one in (faults or {}).items()})
     fit.nuisance = {name: _as_matrix(rows) for name, rows in fit.nuisance.items()}
     for model in fit.faults.values():
-        model.density, model.centre = _as_matrix(model.density), _as_matrix(model.centre)
+        model.centre = _as_matrix(model.centre)
     confidences = (layer for layers in fit.confidence.values() for layer in layers.values())
     for coefficients in (*fit.evidence.values(), *confidences):
         for term in coefficients:

@@ -12,10 +12,9 @@ from personid_ros.core.encoder import Encoder, split_faintness, unit
 from personid_ros.scoring.calibration import NO_DIRECTIONS, FaultModel, Fit
 from personid_ros.values import Floats, Sample
 
-# The columns of `signs`: how little the encoder found, the share of the embedding that lay in the
-# nuisance directions, the share of the rest that the fitting data does not account for, and its
-# cosine distance from the mean of sound samples.
-FAINT, NUISANCE, NOVELTY, OFF_CENTRE = range(4)
+# The columns of `signs`: how poor the encoder found the sample, the share of the embedding that lay
+# in the nuisance directions, and the cosine distance of the rest from the mean of sound samples.
+FAINT, NUISANCE, OFF_CENTRE = range(3)
 
 
 class EmbeddingSpace:
@@ -26,7 +25,7 @@ class EmbeddingSpace:
         self._marked = encoder.marks_faintness
         faults = fit.faults.get(encoder.modality, FaultModel())
         self._nuisance = fit.nuisance.get(encoder.modality, NO_DIRECTIONS)
-        self._density, self._centre = faults.density, faults.centre
+        self._centre = faults.centre
         self._useless_from = faults.useless_from
         self._typical, self._weights = np.array([faults.typical, faults.weights])
 
@@ -41,12 +40,12 @@ class EmbeddingSpace:
         """The signs of a fault in templates, given what `cleaned` makes of them."""
         kept = (cleaned * cleaned).sum(axis=-1)
         faint = split_faintness(templates)[1] if self._marked else 0 * kept
-        return np.stack([faint, 1 - kept, *self._distances(cleaned)], axis=-1)
+        return np.stack([faint, 1 - kept, self._off_centre(cleaned)], axis=-1)
 
     def pooled_signs(self, signs: Floats, directions: Floats, weights: Floats) -> Floats:
-        """The signs of a weighted mean. Noise cancels in it, so distances are measured anew."""
+        """The signs of a weighted mean. Noise cancels in it, so the distance is measured anew."""
         pooled = np.asarray(weights @ signs / weights.sum())
-        pooled[[NOVELTY, OFF_CENTRE]] = self._distances(weights @ directions)
+        pooled[OFF_CENTRE] = self._off_centre(weights @ directions)
         return pooled
 
     def shared_fault(self, signs: Floats, others: Floats) -> float:
@@ -71,12 +70,7 @@ class EmbeddingSpace:
         signs = self.pooled_signs(self.signs(templates, cleaned), unit(cleaned), evenly)
         return self.shared_fault(signs, signs) > self._useless_from
 
-    def _distances(self, cleaned: Floats) -> tuple[Floats, Floats]:
-        """The squared Mahalanobis distance, scaled to at most one, and the cosine distance."""
-        direction = unit(cleaned)
-        novelty = off_centre = np.zeros(cleaned.shape[:-1], np.float32)
-        if len(self._density):
-            novelty = 1 - np.square(direction @ self._density.T).sum(axis=-1)
-        if len(self._centre):
-            off_centre = 1 - direction @ self._centre[0]
-        return novelty, off_centre
+    def _off_centre(self, cleaned: Floats) -> Floats:
+        if not len(self._centre):
+            return np.zeros(cleaned.shape[:-1], np.float32)
+        return np.asarray(1 - unit(cleaned) @ self._centre[0])

@@ -26,9 +26,8 @@ def scored(shared, condition, backend="neural", **plan):
     }
 
 
-FEWER_RIGHT = dict.fromkeys(
-    ("everything", "off-camera-noisy", "off-camera-short", "off-camera-far"), 12
-)
+FEWER_RIGHT = dict.fromkeys(("everything", "off-camera-noisy", "off-camera-short"), 12)
+FEWER_RIGHT["off-camera-far"] = 14
 # A stranger whose lips never move is taken for someone off camera, so here only the enrolled half
 # of the visitors can end right. The conditions with a jaw ask for all of them.
 FEWER_RIGHT |= dict.fromkeys(("enrolled-by-voice", "crossing", "bystander"), 8)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from personid_ros.core.encoder import split_faintness, unit, with_faintness
 from personid_ros.evaluation.fitting.nuisance import Embedded, fit_space
 from personid_ros.scoring.calibration import FaultModel, Fit
-from personid_ros.scoring.embedding_space import NOVELTY, OFF_CENTRE, EmbeddingSpace
+from personid_ros.scoring.embedding_space import OFF_CENTRE, EmbeddingSpace
 from personid_ros.scoring.knn import Matcher
 from personid_ros.scoring.layer import LlrLayer
 from personid_ros.values import Gallery, Person, Templates
@@ -27,7 +27,7 @@ def test_a_template_carries_its_faintness_without_changing_any_cosine(seed, fain
     assert marked @ with_faintness(other, faint) == pytest.approx(one @ other, abs=1e-5)
 
 
-def test_a_fitted_fault_is_taken_out_and_an_unforeseen_one_is_novel():
+def test_a_fitted_fault_is_taken_out_and_an_unforeseen_one_is_not():
     rng = np.random.default_rng(0)
     people = unit(rng.normal(size=(80, 64)) * (np.arange(64) < 48))
     fitted, unforeseen = np.eye(64, dtype=np.float32)[-2:]
@@ -39,14 +39,11 @@ def test_a_fitted_fault_is_taken_out_and_an_unforeseen_one_is_novel():
     space = EmbeddingSpace(VOICES, fit_space(VOICES, embedded))
 
     def through(fault):
-        cleaned = space.cleaned(templates := unit(people[60:] + fault))
-        cosines = unit(cleaned[:10]) @ unit(cleaned[10:]).T
-        return cosines.mean(), space.signs(templates, cleaned)[:, NOVELTY]
+        cleaned = unit(space.cleaned(unit(people[60:] + fault)))
+        return (cleaned[:10] @ cleaned[10:].T).mean()
 
-    assert through(fitted)[0] < 0.05
-    alike, novelty = through(unforeseen)
-    assert alike > 0.4
-    assert novelty.min() > 2 * max(through(0)[1].max(), through(fitted)[1].max())
+    assert through(fitted) < 0.05
+    assert through(unforeseen) > 0.4
 
 
 def test_a_fault_that_hides_what_all_sound_samples_share_is_off_centre():
@@ -67,7 +64,7 @@ def test_a_fault_that_hides_what_all_sound_samples_share_is_off_centre():
 def llr(cosine, template_faint, probe_faint):
     fit = Fit(
         evidence={"face/single": {"1": -10.0, "Score": 30.0}},
-        faults={"face": FaultModel(weights=[20.0, 0.0, 0.0, 0.0])},
+        faults={"face": FaultModel(weights=[20.0, 0.0, 0.0])},
     )
     layer = LlrLayer("face/single", "default", {"neural": fit})
     matcher = Matcher(FACES, layer, {"neural": fit}, neighbours=3)

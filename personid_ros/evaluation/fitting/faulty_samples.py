@@ -32,7 +32,7 @@ def takes_of(
         face = isinstance(person, FaceSet)
         share = _FACES if isinstance(person, FaceSet) else _VOICES if len(person.test) else 0.0
         drawn = np.random.default_rng(zlib.crc32(repr(key).encode())).random()
-        # Everyone gets the telephone, so that it is no novelty.
+        # Everyone gets the telephone, which is too common to count as unforeseen.
         if fault and fault.kind != TELEPHONE and drawn > (share or _BACKGROUND):
             continue
         if len(samples := cache.enrolment(person)) > face:

@@ -142,8 +142,7 @@ class Fitter:
         for kind, name in people.items():
             if space := self._spaces.get(kind, {}).get(name):
                 fit.nuisance[kind] = space.nuisance[kind]
-                own = space.faults[kind]
-                fit.faults[kind] = replace(fit.faults[kind], density=own.density, centre=own.centre)
+                fit.faults[kind] = replace(fit.faults[kind], centre=space.faults[kind].centre)
         return fit
 
     def _fit_evidence(self) -> None:

@@ -5,7 +5,7 @@ conditions move everyone, or one person's samples vary, are shrunk: a regularise
 covariance normalisation (WCCN).
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -20,7 +20,7 @@ from personid_ros.scoring.embedding_space import EmbeddingSpace
 from personid_ros.values import Floats
 
 # Against an even spread over all directions. Half or twice these change little on the test data.
-_CONDITION_WEIGHT, _WITHIN_WEIGHT, _DENSITY_RIDGE = 6.0, 1.5, 0.1
+_CONDITION_WEIGHT, _WITHIN_WEIGHT = 6.0, 1.5
 _FEWEST_PEOPLE = 8  # the mean of fewer would hold what they look like, not what the condition does
 _TELEPHONE_WEIGHT = 0.3  # in the centre: with none, a tenth fewer callers keep their name
 _FOLDS = 4
@@ -36,7 +36,7 @@ class Embedded(NamedTuple):
 
 
 def fit_space(encoder: Encoder, embedded: Sequence[Embedded]) -> Fit:
-    """The nuisance directions, the density and the centre, for this encoder's modality."""
+    """The nuisance directions and the centre, for this encoder's modality."""
     plain = EmbeddingSpace(encoder, Fit())
     embedded = [one._replace(templates=plain.cleaned(one.templates)) for one in embedded]
     conditions = _grouped((one.condition, one.templates.mean(axis=0)[None]) for one in embedded)
@@ -49,16 +49,11 @@ def fit_space(encoder: Encoder, embedded: Sequence[Embedded]) -> Fit:
     nuisance = directions * np.sqrt(1 - (1 + variances) ** -0.5)[:, None]
 
     rows = np.vstack([one.templates for one in embedded])
-    owners = [one.person for one in embedded for _ in one.templates]
-    counts = Counter(owners)
-    shares = np.array([1 / counts[person] / len(counts) for person in owners])
     cleaned = unit(rows - rows @ nuisance.T @ nuisance)
-    variances, directions = _principal(cleaned * np.sqrt(shares)[:, None])
-    density = directions * np.sqrt(variances / (variances + _DENSITY_RIDGE))[:, None]
     centre = _centre(cleaned, [one.condition for one in embedded for _ in one.templates])
     return Fit(
         nuisance={encoder.modality: _rounded(nuisance)},
-        faults={encoder.modality: FaultModel(_rounded(density), _rounded(centre))},
+        faults={encoder.modality: FaultModel(_rounded(centre))},
     )
 
 

@@ -22,7 +22,6 @@ from personid_ros.evaluation.simulation.faults import Fault
 from personid_ros.scoring.calibration import DECIMALS, NO_DIRECTIONS, FaultModel
 from personid_ros.scoring.embedding_space import (
     FAINT,
-    NOVELTY,
     NUISANCE,
     OFF_CENTRE,
     EmbeddingSpace,
@@ -32,9 +31,15 @@ from personid_ros.scoring.logit import Coefficients, log_odds
 from personid_ros.values import Feature
 
 _FOLDS = 4
-# The percentile of fault-free samples from which a sign costs. Many faults leave only slight signs:
-# from the median, two to three times as many strangers are named under an unforeseen one.
-_SOUND = 25
+# By back end and modality: the signs that kept the most true matches at `_FPIR` on the test data,
+# and the percentile of fault-free samples from which they cost. Where many faults leave only slight
+# signs, the median would name two to three times as many strangers under an unforeseen one.
+_SIGNS = {
+    ("neural", "face"): ((FAINT, NUISANCE), 25),
+    ("neural", "voice"): ((FAINT,), 75),
+    ("classic", "face"): ((FAINT, OFF_CENTRE), 25),
+    ("classic", "voice"): ((FAINT, OFF_CENTRE), 25),
+}
 _MATCH_PRIOR = 0.005  # so that the fit is truest at the default `known_threshold`
 _NAMED_FROM = math.log((1 - _MATCH_PRIOR) / _MATCH_PRIOR)
 _FPIR = 0.0015  # the aim is 0.2% on other people, so this leaves a margin
@@ -58,7 +63,8 @@ def fit_fault_model(
     encoder: Encoder, model: FaultModel, pairs: Pairs, sound_signs: NDArray[Any]
 ) -> FaultModel:
     """Add the typical signs, their weights, and the limit for enrolment."""
-    typical = np.percentile(sound_signs, _SOUND, axis=0)
+    used, percentile = _SIGNS[encoder.backend, encoder.modality]
+    typical = np.percentile(sound_signs, percentile, axis=0)
     excess = np.maximum(pairs.signs - typical, 0)
     same, llr = pairs.same[pairs.unseen], pairs.llr[pairs.unseen]
     scale = excess.std(axis=0) + 1e-9
@@ -71,7 +77,7 @@ def fit_fault_model(
         slope = (shares * (same - expit(odds))) @ table + 2 * _RIDGE * weights
         return loss / _MATCH_PRIOR, slope / _MATCH_PRIOR
 
-    bounds = [(0, None if sign in _signs_for(encoder) else 0) for sign in range(len(scale))]
+    bounds = [(0, None if sign in used else 0) for sign in range(len(scale))]
     weights = minimize(cross_entropy, np.zeros(len(scale)), jac=True, bounds=bounds).x / scale
     weights *= _safety_factor(llr[~same], excess[pairs.unseen][~same] @ weights)
     # A useless sample costs more than a usual true match is worth, and than any sound sample does.
@@ -79,7 +85,6 @@ def fit_fault_model(
     sound = np.percentile(np.maximum(sound_signs - typical, 0) @ weights, 99.5)
     lenience = _CLASSIC_LENIENCE if encoder.backend == "classic" else 1
     return FaultModel(
-        density=model.density if weights[NOVELTY] else NO_DIRECTIONS,
         centre=model.centre if weights[OFF_CENTRE] else NO_DIRECTIONS,
         typical=typical.astype(float).round(DECIMALS).tolist(),
         weights=weights.round(2).tolist(),
@@ -91,13 +96,6 @@ def _safety_factor(llrs: NDArray[Any], discounts: NDArray[Any]) -> float:
     """The factor on these strangers' discounts at which no more than `_FPIR` are named."""
     needed = (llrs - _NAMED_FROM) / np.maximum(discounts, 1e-9)
     return float(np.clip(np.quantile(needed, 1 - _FPIR), 1, _MOST_SCALED))
-
-
-def _signs_for(encoder: Encoder) -> tuple[int, ...]:
-    """Those that kept the most true matches at `_FPIR`, on the test data."""
-    if encoder.backend == "classic":
-        return FAINT, OFF_CENTRE
-    return (FAINT, NUISANCE) if encoder.modality == "face" else (NOVELTY, OFF_CENTRE)
 
 
 def cross_validated_pairs(
