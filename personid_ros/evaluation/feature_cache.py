@@ -85,7 +85,8 @@ class FeatureCache:
         """Load the back ends that `options` ask for."""
         face = cast("FaceOptions", options[FACE_ID.name])
         voice = cast("VoiceOptions", options[VOICE_ID.name])
-        self.tracker, self._face_options = Tracker(load_face_encoder(face), face), face
+        self.tracker = Tracker(load_face_encoder(face, for_video=True), face)
+        self._face_options = face
         self.segmenter = Segmenter(_CachingEncoder(load_voice_encoder(voice)), gap=voice.turn_gap)
         self.ambience, self.seed = ambience, seed
         self.video_features: dict[Hashable, list[Observation]] = {}
