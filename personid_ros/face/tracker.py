@@ -45,6 +45,16 @@ class _Candidate:
     in_place_of: Track | None
 
 
+@dataclass(frozen=True, eq=False)
+class _Postponed:
+    """A view to take after the answer, with what was known before the track moved on."""
+
+    track: Track
+    pixels: Pixels
+    crops: Sequence[Pixels]
+    unchanged: bool
+
+
 class Tracker:
     """Frames in, observations out. It knows nothing of who is enrolled."""
 
@@ -59,7 +69,7 @@ class Tracker:
         self._orientation = Orientation(backend, options.rotation)
         self._freeze = FreezeDetector(options.frozen_after)
         self._pictures = Pictures(backend.same_track)
-        self._postponed: list[tuple[Track, Pixels, Sequence[Pixels]]] = []  # with earlier crops
+        self._postponed: list[_Postponed] = []
         self._late_views: dict[Track, View] = {}
         self._unlike: list[tuple[float, Pixels, _Candidate]] = []  # of the last moment
         self.end()
@@ -153,7 +163,8 @@ class Tracker:
             if track in steady or not track.needs_view(stamp, pixels, face, longest):
                 track.follow(stamp, pixels, face)
             elif calm and track.seen == self._before and track.can_wait(longest):
-                self._postponed.append((track, pixels, tuple(track.crops)))
+                crops, unchanged = tuple(track.crops), track.is_unchanged(pixels)
+                self._postponed.append(_Postponed(track, pixels, crops, unchanged))
                 track.mismatched_since = stamp  # until `catch_up` shows otherwise
                 track.follow(stamp, pixels, face)
             else:
@@ -175,9 +186,10 @@ class Tracker:
         """
         self._schedule.catch_up()
         while self._postponed:
-            track, pixels, crops = self._postponed.pop()
-            candidate = self._embedded(track, pixels, track.face, crops)
-            if self._fit(pixels, candidate, track):
+            job = self._postponed.pop()
+            track, pixels = job.track, job.pixels
+            candidate = self._embedded(track, pixels, track.face, job.crops)
+            if job.unchanged or self._fit(pixels, candidate, track):
                 track.face, self._late_views[track] = candidate.face, candidate.view
                 track.accept(track.seen, pixels, candidate.face, candidate.view)
             else:

@@ -177,12 +177,13 @@ def test_a_speaker_stays_the_user_while_someone_passes_in_front(shared):
     assert robot.users(2.4) == {"p0"}
 
 
-def test_landmarks_that_slip_do_not_end_a_track(shared):
+@pytest.mark.parametrize("slip", [14, np.outer([0, 0, 1, 1, 1], [0, 30])], ids=["shift", "stretch"])
+def test_landmarks_that_slip_do_not_end_a_track(shared, slip):
     backend = load_face_encoder(FaceOptions())
     detect, tracker, tracks = backend.detect, Tracker(backend, FaceOptions()), set()
 
     def slipped(pixels):
-        return [replace(face, landmarks=face.landmarks + 14) for face in detect(pixels)]
+        return [replace(face, landmarks=face.landmarks + slip) for face in detect(pixels)]
 
     robot = Robot(shared)
     for frame in robot.visit(2, [robot.figure(0)]).frames():
