@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from personid_ros import PersonIdError, Recognizer, read_photo, read_recording
+from personid_ros.evaluation.demo import script
 from personid_ros.evaluation.demo.characters import NEWCOMER, REGULAR
 from personid_ros.evaluation.demo.script import ACTS
 from personid_ros.evaluation.demo.speech import synthesise
@@ -81,7 +82,14 @@ def test_enrolment_takes_a_list_of_files_or_frames_and_samples(tmp_path):
     assert show(recognizer, NEWCOMER, 0).name == NEWCOMER.name
 
 
-def test_a_guest_gives_her_name_and_is_enrolled_where_she_stands(neural, tmp_path):
+def test_a_guest_gives_her_name_and_is_enrolled_where_she_stands(
+    shared, neural, tmp_path, monkeypatch
+):
+    # A real voice, because eSpeak's cannot tell people apart.
+    reader = min((shared / "data/voices/librispeech").iterdir())
+    halves = np.split(read_recording(min(reader.iterdir()))[16_000:96_000], 2)
+    pause = np.zeros(12_000, np.float32)
+    monkeypatch.setattr(script, "synthesise", lambda *_: np.r_[pause, halves[0], pause, halves[1]])
     robot, visit = Recognizer(tmp_path / "people.db"), ACTS[2].stage()
     for frame, sound, _ in zip(visit.frames(), visit.sounds(), range(90), strict=False):
         robot.see(frame.decode(), frame.stamp)

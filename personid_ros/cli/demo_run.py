@@ -45,7 +45,9 @@ def enrol_regular(folder: Path, backend: str) -> dict[str, str]:
     logging.getLogger(enroll_files.__module__).setLevel(logging.ERROR)
     enroll_files(store, [face, voice], REGULAR.name, [REGULAR.photo, recording])
     _say("The scene is staged from two animated portraits: it shows the graph, not its accuracy.")
-    _say(f"Enrolled {REGULAR.name} from a portrait and some synthetic speech.")
+    # The neural back end may refuse it: to CAM++, synthetic voices sound much alike.
+    speech = " and some synthetic speech" if store.people()[0].has_voice else ""
+    _say(f"Enrolled {REGULAR.name} from a portrait{speech}.")
     _say(f"Starting {len(CORE)} ROS 2 nodes, with {face.backend} face and {voice.backend} voice.")
     return {
         "store": str(store.path),

@@ -15,6 +15,8 @@ from live_graph import TIMEOUT, running
 
 from personid_ros import topics
 from personid_ros.graph.pipeline import Pipeline
+from personid_ros.media.audio import read_recording
+from personid_ros.media.messages import stamp_of
 from personid_ros.nodes.camera import buffer_age
 from personid_ros.nodes.clients.player import Player
 from personid_ros.nodes.microphone import _settings, chunk_age
@@ -31,10 +33,14 @@ def test_a_video_file_is_both_camera_and_microphone(shared, models, tmp_path):
     with running(ready=False, store=store.path, single_process=True, **sources) as robot:
         frames, sounds = robot.collect(topics.IMAGE), robot.collect(topics.AUDIO)
         robot.until(lambda: robot.bringup.log.count("has ended") == 2)
-        robot.until(lambda: robot.fact("face_id", "image received") == "75")
-        starts = [first.header.stamp for first in (frames[0], sounds[0])]
-    assert "Gina" in {user.first_name for user in robot.answers}
-    assert np.ptp([stamp.sec + stamp.nanosec / 1e9 for stamp in starts]) < 0.2
+        # The files wait for the nodes, so no speech is lost. A busy computer may drop frames.
+        length = len(read_recording(clip))
+        robot.until(lambda: sum(len(one.samples) // one.channels for one in sounds) == length)
+        robot.until(lambda: robot.fact("voice_id", "audio received") == str(len(sounds)))
+        robot.until(lambda: any(one.name and one.face_evidence > 5 for one in robot.answers))
+    assert {user.first_name for user in robot.answers} == {"", "Gina"}
+    last_frame = 74 / 25
+    assert stamp_of(frames[-1]) - stamp_of(sounds[0]) == pytest.approx(last_frame, abs=0.2)
 
 
 @pytest.mark.parametrize(

@@ -11,13 +11,14 @@ from scipy.signal import butter, sosfilt
 from personid_ros import topics
 from personid_ros.core.encoder import unit
 from personid_ros.errors import InputError
+from personid_ros.evaluation.demo.characters import NEWCOMER
+from personid_ros.evaluation.demo.speech import synthesise
 from personid_ros.evaluation.simulation.audio_faults import AUDIO_FAULTS
 from personid_ros.evaluation.simulation.conditions import CONDITIONS
 from personid_ros.evaluation.simulation.faults import UNFITTED, Fault, fitted_faults
 from personid_ros.evaluation.simulation.image_faults import IMAGE_FAULTS
 from personid_ros.evaluation.trials import gallery_from
 from personid_ros.face.quality import crop_quality
-from personid_ros.people import screening
 from personid_ros.people.enrollment import enroll_files
 from personid_ros.people.extraction import InMemory
 from personid_ros.people.store import Store
@@ -91,26 +92,28 @@ def test_a_faulty_microphone_names_no_stranger_and_a_telephone_its_own_people(
     assert named.sum() == named.trace() >= fewest
 
 
-@pytest.fixture
-def strict_on_voices(monkeypatch):
-    """Speech that passes the VAD hardly reaches the shipped limit, so this one is lower."""
-    calibration = load_calibration()
-    calibration["neural"].faults["voice"].useless_from = 15.0
-    monkeypatch.setattr(screening, "shipped_calibration", lambda: calibration)
-    return calibration
+def test_one_synthetic_voice_is_not_taken_for_another(shared, neural):
+    """No fitting has heard eSpeak, whose voices reach cosines of 0.9 with each other."""
+    encoder = players.feature_cache(shared).segmenter.encoder
+    ada, stranger = (
+        speech_in(encoder, synthesise(voice, NEWCOMER.lines)) for voice in ("en-us+f2", "en+f5")
+    )
+    probe = unit(np.sum([sample.vector for sample in stranger], axis=0))
+    matcher = matcher_for(encoder, gallery_from({"ada": ada}))
+    (best,) = matcher.rank(0.0, "v", probe, {"Short": 0.15, "Noise": 0.0}).hypotheses
+    assert best.score > 0.7
+    assert best.voice < KNOWN
 
 
 def ruined(shared, modality):
     dataset = players.dataset(shared)
     if modality == "voice":
-        return Fault("too-fast", 1.3).on_audio(dataset.voices[0].enrolled[: 5 * SAMPLE_RATE])
+        return Fault("quantisation", 0.9).on_audio(dataset.voices[0].enrolled[: 5 * SAMPLE_RATE])
     return Fault("pixelation", 1.6).on_image(cv2.imread(str(dataset.faces[0].enrolled[0].path)))
 
 
 @pytest.mark.parametrize("modality", MODALITIES)
-def test_enrolment_refuses_a_useless_file_and_says_why(
-    shared, neural, tmp_path, modality, strict_on_voices
-):
+def test_enrolment_refuses_a_useless_file_and_says_why(shared, neural, tmp_path, modality):
     cache, store = players.feature_cache(shared), Store(tmp_path / "people.db")
     encoders = cache.tracker.encoder, cache.segmenter.encoder
     with pytest.raises(InputError, match=r"the file: its \w+ is too .* to tell one person from"):
@@ -127,9 +130,9 @@ def test_a_live_enrolment_gets_advice_in_place_of_a_useless_face(shared, neural)
     assert offered.advice
 
 
-def test_a_live_enrolment_gets_advice_in_place_of_useless_speech(shared, neural, strict_on_voices):
+def test_a_live_enrolment_gets_advice_in_place_of_useless_speech(shared, neural):
     segmenter = players.feature_cache(shared).segmenter
-    stage = VoiceId(segmenter, VoiceOptions(), strict_on_voices)
+    stage = VoiceId(segmenter, VoiceOptions(), load_calibration())
     published = stage.on_sound(Sound(0.0, ruined(shared, "voice"))) + stage.tick(60.0)
     track = next(value.track for topic, value in published if topic is topics.VOICE_TURN)
     ((_, offered),) = stage.on_sample_request(SampleRequest(0.0, track))

@@ -44,8 +44,8 @@ _MATCH_PRIOR = 0.005  # so that the fit is truest at the default `known_threshol
 _NAMED_FROM = math.log((1 - _MATCH_PRIOR) / _MATCH_PRIOR)
 _FPIR = 0.0015  # the aim is 0.2% on other people, so this leaves a margin
 _MOST_SCALED = 3.0  # beyond this, the strangers who are still named show no sign
-# Classic signs also flag an unusual but sound sensor, whose samples the neural back end can use.
-_CLASSIC_LENIENCE = 2
+# Except for neural faces, the signs also flag an unusual but sound sensor, such as a distant array.
+_LENIENCE = 2
 _RIDGE = 1e-6
 
 
@@ -83,7 +83,7 @@ def fit_fault_model(
     # A useless sample costs more than a usual true match is worth, and than any sound sample does.
     usual = np.median(pairs.llr[pairs.same & (pairs.fault == "")])
     sound = np.percentile(np.maximum(sound_signs - typical, 0) @ weights, 99.5)
-    lenience = _CLASSIC_LENIENCE if encoder.backend == "classic" else 1
+    lenience = 1 if (encoder.backend, encoder.modality) == ("neural", "face") else _LENIENCE
     return FaultModel(
         centre=model.centre if weights[OFF_CENTRE] else NO_DIRECTIONS,
         typical=typical.astype(float).round(DECIMALS).tolist(),
