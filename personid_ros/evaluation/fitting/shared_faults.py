@@ -30,22 +30,29 @@ from personid_ros.scoring.knn import above
 from personid_ros.scoring.logit import Coefficients, log_odds
 from personid_ros.values import Feature
 
-_FOLDS = 4
-# By back end and modality: the signs that kept the most true matches at `_FPIR` on the test data,
-# and the percentile of fault-free samples from which they cost. Where many faults leave only slight
-# signs, the median would name two to three times as many strangers under an unforeseen one.
+
+class _Signs(NamedTuple):
+    """How one back end's signs of a fault are used. They were chosen on the test data."""
+
+    used: tuple[int, ...]  # those that kept the most true matches at `_FPIR`
+    # Of fault-free samples, from which a sign costs. Where many faults leave only slight signs,
+    # the median would name two to three times as many strangers under an unforeseen one.
+    percentile: int
+    # Scales the limit for enrolment, where the signs also flag an unusual but sound sensor.
+    lenience: int
+
+
 _SIGNS = {
-    ("neural", "face"): ((FAINT, NUISANCE), 25),
-    ("neural", "voice"): ((FAINT,), 75),
-    ("classic", "face"): ((FAINT, OFF_CENTRE), 25),
-    ("classic", "voice"): ((FAINT, OFF_CENTRE), 25),
+    ("neural", "face"): _Signs((FAINT, NUISANCE), percentile=25, lenience=1),
+    ("neural", "voice"): _Signs((FAINT,), percentile=75, lenience=2),
+    ("classic", "face"): _Signs((FAINT, OFF_CENTRE), percentile=25, lenience=2),
+    ("classic", "voice"): _Signs((FAINT, OFF_CENTRE), percentile=25, lenience=2),
 }
+_FOLDS = 4
 _MATCH_PRIOR = 0.005  # so that the fit is truest at the default `known_threshold`
 _NAMED_FROM = math.log((1 - _MATCH_PRIOR) / _MATCH_PRIOR)
 _FPIR = 0.0015  # the aim is 0.2% on other people, so this leaves a margin
 _MOST_SCALED = 3.0  # beyond this, the strangers who are still named show no sign
-# Except for neural faces, the signs also flag an unusual but sound sensor, such as a distant array.
-_LENIENCE = 2
 _RIDGE = 1e-6
 
 
@@ -63,7 +70,7 @@ def fit_fault_model(
     encoder: Encoder, model: FaultModel, pairs: Pairs, sound_signs: NDArray[Any]
 ) -> FaultModel:
     """Add the typical signs, their weights, and the limit for enrolment."""
-    used, percentile = _SIGNS[encoder.backend, encoder.modality]
+    used, percentile, lenience = _SIGNS[encoder.backend, encoder.modality]
     typical = np.percentile(sound_signs, percentile, axis=0)
     excess = np.maximum(pairs.signs - typical, 0)
     same, llr = pairs.same[pairs.unseen], pairs.llr[pairs.unseen]
@@ -83,7 +90,6 @@ def fit_fault_model(
     # A useless sample costs more than a usual true match is worth, and than any sound sample does.
     usual = np.median(pairs.llr[pairs.same & (pairs.fault == "")])
     sound = np.percentile(np.maximum(sound_signs - typical, 0) @ weights, 99.5)
-    lenience = 1 if (encoder.backend, encoder.modality) == ("neural", "face") else _LENIENCE
     return FaultModel(
         centre=model.centre if weights[OFF_CENTRE] else NO_DIRECTIONS,
         typical=typical.astype(float).round(DECIMALS).tolist(),
