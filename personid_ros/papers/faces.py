@@ -11,7 +11,7 @@ from sklearn.neighbors import NearestNeighbors
 from personid_ros.core.encoder import unit
 from personid_ros.face.classic import ClassicFaces
 from personid_ros.scoring.knn import Matcher, Scores, with_rest
-from personid_ros.values import Floats, Gallery
+from personid_ros.values import Floats, Gallery, Pixels
 
 _INNER = np.s_[16:108, 12:100]  # of an aligned crop: little hair and little background
 _BLOCK, _BLOCKS = 8, 8
@@ -23,7 +23,8 @@ class BlockDct(ClassicFaces):
     """Ekenel's local appearance features, on the faces that the classic detector finds."""
 
     backend = "paper"
-    key = "block-dct-2"
+    key = "block-dct-3"
+    marks_faintness = False
     same_track = 0.62
 
     def encode(self, data: NDArray[Any]) -> Floats:
@@ -32,6 +33,10 @@ class BlockDct(ClassicFaces):
         small = cv2.resize(grey, (_BLOCK * _BLOCKS,) * 2, interpolation=cv2.INTER_AREA)
         blocks = small.reshape(_BLOCKS, _BLOCK, _BLOCKS, _BLOCK).swapaxes(1, 2).astype(np.float32)
         return unit(unit((_DCT @ blocks @ _DCT.T)[:, :, _ROWS, _COLUMNS]).ravel())
+
+    def assess(self, crop: Pixels) -> tuple[Floats, float]:
+        """The paper has no measure of how faint a face is."""
+        return self.encode(crop), 0.0
 
 
 class NearestNeighbour(Matcher):

@@ -2,9 +2,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from skimage.data import astronaut
 
 from personid_ros.core.encoder import unit
 from personid_ros.evaluation.trials import gallery_from
+from personid_ros.face.photo import faces_in
 from personid_ros.graph.configuration import load_options
 from personid_ros.graph.pipeline import Pipeline
 from personid_ros.papers.faces import BlockDct, NearestNeighbour
@@ -42,6 +44,13 @@ def test_the_papers_file_runs_its_recognisers():
     encoders = Pipeline(options).encoders
     assert [type(one) for one in encoders] == [BlockDct, GmmStatistics]
     assert [matcher_class(one) for one in encoders] == [NearestNeighbour, SpeakerGmms]
+
+
+def test_a_face_that_is_seen_gets_dct_features_as_a_stored_one_does():
+    encoder = BlockDct()
+    (face,) = faces_in(encoder, np.ascontiguousarray(astronaut()[:, :, ::-1]))
+    assert face.sample.vector.shape == (8 * 8 * 5,)
+    assert np.array_equal(face.sample.vector, encoder.encode(face.sample.data))
 
 
 def test_a_faces_score_is_the_plain_cosine_to_the_nearest_template():
