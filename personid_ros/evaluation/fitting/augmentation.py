@@ -22,11 +22,17 @@ def varied_face(crop: Pixels, rng: np.random.Generator) -> Pixels:
         cv2.ellipse(crop, (56, 88), (35, 25), 0, 0, 360, rng.uniform(40, 230, 3).tolist(), -1)
     warp = np.eye(2) * rng.normal(1, 0.04) + rng.normal(0, 0.035, (2, 2))
     move = np.column_stack([warp, _CENTRE - warp @ _CENTRE + rng.normal(0, 1.5, 2)])
-    pixels = cv2.warpAffine(crop, move, _SIZE, borderMode=cv2.BORDER_REPLICATE).astype(np.float32)
-    light = cv2.resize(rng.normal(0, 0.4, (3, 3)), _SIZE, interpolation=cv2.INTER_CUBIC)
+    moved = cv2.warpAffine(crop, move, _SIZE, borderMode=cv2.BORDER_REPLICATE)
+    return badly_filmed(np.asarray(moved, np.uint8), rng)
+
+
+def badly_filmed(picture: Pixels, rng: np.random.Generator) -> Pixels:
+    """A square picture that is unevenly lit, grainy, and perhaps blurred."""
+    size, pixels = picture.shape[:2], picture.astype(np.float32)
+    light = cv2.resize(rng.normal(0, 0.4, (3, 3)), size, interpolation=cv2.INTER_CUBIC)
     pixels *= np.exp(light)[..., None] * rng.uniform(0.3, 1.1)
     blurred = cv2.GaussianBlur(pixels, (0, 0), max(rng.uniform(-1.5, 2.5), 0.1))
-    grain = cv2.GaussianBlur(rng.normal(0, rng.uniform(1, 8), _SIZE), (0, 0), 1)
+    grain = cv2.GaussianBlur(rng.normal(0, rng.uniform(1, 8), size), (0, 0), 1)
     return np.asarray((blurred + grain[..., None]).clip(0, 255), np.uint8)
 
 

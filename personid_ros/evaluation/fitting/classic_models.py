@@ -1,6 +1,6 @@
-"""Refits the classic back ends' mean face, background model and whitenings, in place.
+"""Refits the classic back ends' landmark model, background model and whitenings, in place.
 
-    python -m personid_ros.evaluation.fitting.classic_models FRONTAL TALKING BACKGROUND
+    python -m personid_ros.evaluation.fitting.classic_models TALKING BACKGROUND
 
 Templates made before then no longer match, so change both back ends' `key` and recalibrate.
 """
@@ -13,8 +13,9 @@ from pathlib import Path
 import numpy as np
 
 from personid_ros.evaluation.fitting.augmentation import varied_face, varied_speech
+from personid_ros.evaluation.fitting.landmarks import Marked, fit_landmark_model
 from personid_ros.evaluation.simulation.corpus import files_in, people_in, read_background
-from personid_ros.face.classic import mean_face
+from personid_ros.face import search
 from personid_ros.face.gabor import gabor_jets
 from personid_ros.face.neural import NeuralFaces
 from personid_ros.face.photo import faces_in
@@ -36,6 +37,16 @@ def _crops(finder: NeuralFaces, videos: Iterable[Path]) -> Iterator[Pixels]:
         for frame in islice(read_frames(video), 0, None, 10):
             for face in faces_in(finder, frame.decode(), limit=1):
                 yield np.asarray(face.sample.data, np.uint8)
+
+
+def _marked(finder: NeuralFaces, talking: Path) -> Iterator[Marked]:
+    """Some frames of each person, with the landmarks that YuNet finds in them."""
+    for folder in people_in([talking]):
+        videos = files_in(folder, "video")
+        frames = (frame for video in videos for frame in islice(read_frames(video), 0, None, 8))
+        for pixels in (frame.decode() for frame in islice(frames, _CROPS)):
+            for face in search.confirmed(finder, pixels, search.quick(finder, pixels), [])[:1]:
+                yield pixels, face.landmarks
 
 
 def _faces(finder: NeuralFaces, talking: Path, rng: np.random.Generator) -> Iterator[Floats]:
@@ -66,10 +77,11 @@ def _turns(recordings: list[Floats], encoder: ClassicVoices, rng: np.random.Gene
     )
 
 
-def refit(frontal: Path, talking: Path, background: Path) -> None:
+def refit(talking: Path, background: Path) -> None:
     """Write the four files."""
     finder, rng = NeuralFaces(RuntimeOptions()), np.random.default_rng(0)
-    np.save(fitted.MEAN_FACE, mean_face(list(_crops(finder, files_in(frontal, "video")))))
+    np.savez(fitted.LANDMARK_MODEL, **fit_landmark_model(list(_marked(finder, talking)), rng))
+    rng = np.random.default_rng(0)
     np.savez(fitted.FACE_WHITENING, **fit_whitening(list(_faces(finder, talking, rng))))
     rng = np.random.default_rng(0)
     speakers = list(_speakers(background, rng))
@@ -80,7 +92,6 @@ def refit(frontal: Path, talking: Path, background: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("frontal", type=Path, help="a folder of videos, each of one frontal face")
     parser.add_argument("talking", type=Path, help="a sub-folder of videos for each person")
     parser.add_argument("background", type=Path, help="a folder of many people's recordings")
     refit(**vars(parser.parse_args()))

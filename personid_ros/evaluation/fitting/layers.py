@@ -38,11 +38,16 @@ SETS = {
     3: (LAYERS[2:4], wiring.VOICE_SEQUENCE),
     4: (LAYERS[4:], wiring.MULTIMODAL_FUSION),
 }
-_FACE = ("Score", "High", "Faint", "Doubt", "Dist", "Blur", "Nuisance")
-_VOICE = ("Score", "High", "Short", "Noise")
-# Noise or a telephone takes two thirds off what the score of a classic voice is worth.
-_CLASSIC_VOICE = ("Score", "High", "Short", "Quiet", "Score*Quiet")
-_EVIDENCE_TERMS = dict(zip(LAYERS, (_FACE, _VOICE, _FACE, _VOICE), strict=False))
+_EVIDENCE_LAYERS = LAYERS[:4]
+# By whether the back end is neural, and by modality. Faces have no `High`: only a few look-alikes
+# decide its weight, and a fit that happens to lack them names strangers.
+_EVIDENCE_TERMS = {
+    (True, "face"): ("Score", "Faint", "Doubt", "Dist", "Blur", "Nuisance"),
+    (True, "voice"): ("Score", "High", "Short", "Noise"),
+    (False, "face"): ("Score", "Faint", "Dist", "Blur", "Nuisance"),
+    # Noise or a telephone takes two thirds off what the score of a classic voice is worth.
+    (False, "voice"): ("Score", "Short", "Quiet", "Score*Quiet"),
+}
 # A longer store would list only its likeliest strangers.
 _EVIDENCE_STORES = (LIST_LENGTH,) * 6
 _CONFIDENCE_STORES = (1, 1, 2, 2, 5, 5, 25, 25)
@@ -126,7 +131,7 @@ class Fitter:
 
         self.fit.faults[kind] = fitted()
         if kind == "face":  # its faults are found reliably, so sound matches need not pay
-            self._refit_without_faults([name for name in _EVIDENCE_TERMS if name.startswith(kind)])
+            self._refit_without_faults([name for name in _EVIDENCE_LAYERS if name.startswith(kind)])
             self.fit.faults[kind] = fitted()
 
     def _refit_without_faults(self, layers: Sequence[str]) -> None:
@@ -147,7 +152,7 @@ class Fitter:
 
     def _fit_evidence(self) -> None:
         # Evidence reads raw scores, which no fit changes, so it can learn from every set.
-        pairs: dict[str, list[Row]] = {layer: [] for layer in _EVIDENCE_TERMS}
+        pairs: dict[str, list[Row]] = {layer: [] for layer in _EVIDENCE_LAYERS}
         for number in SETS:
             for layer, lists in self._lists(
                 number, list(pairs), "default", _EVIDENCE_STORES
@@ -157,8 +162,8 @@ class Fitter:
             self._set_evidence(layer, rows)
 
     def _set_evidence(self, layer: str, pairs: Sequence[Row]) -> None:
-        classic = self._sets.cache.tracker.encoder.backend != "neural"
-        self.fit.evidence[layer] = _evidence(pairs, layer, _EVIDENCE_TERMS[layer], classic=classic)
+        neural = self._sets.cache.tracker.encoder.backend == "neural"
+        self.fit.evidence[layer] = _evidence(pairs, layer.split("/", maxsplit=1)[0], neural=neural)
 
     def _lists(
         self, number: int, layers: Sequence[str], method: str, sizes: Sequence[int]
@@ -182,15 +187,12 @@ class Fitter:
         return found
 
 
-def _evidence(
-    pairs: Sequence[Row], layer: str, terms: Sequence[str], *, classic: bool
-) -> dict[str, float]:
-    terms = _CLASSIC_VOICE if classic and layer.startswith("voice") else terms
+def _evidence(pairs: Sequence[Row], modality: str, *, neural: bool) -> dict[str, float]:
+    terms = _EVIDENCE_TERMS[neural, modality]
     fitted = fit_evidence(pairs, terms)
-    # A better score must never count less, and classic strangers' scores thin out slowly.
-    if classic or min(fitted["Score"], fitted["High"]) < 0:
+    if "High" in terms and min(fitted["Score"], fitted["High"]) < 0:  # more must never count less
         fitted = fit_evidence(pairs, [term for term in terms if term != "High"])
-    trust = _CLASSIC_FACE_TRUST if classic and layer.startswith("face") else 1.0
+    trust = _CLASSIC_FACE_TRUST if modality == "face" and not neural else 1.0
     return {term: round(trust * weight, 3) for term, weight in fitted.items()}
 
 

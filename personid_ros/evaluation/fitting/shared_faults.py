@@ -45,7 +45,7 @@ class _Signs(NamedTuple):
 _SIGNS = {
     ("neural", "face"): _Signs((FAINT, NUISANCE), percentile=25, lenience=1),
     ("neural", "voice"): _Signs((FAINT,), percentile=75, lenience=2),
-    ("classic", "face"): _Signs((FAINT, OFF_CENTRE), percentile=25, lenience=2),
+    ("classic", "face"): _Signs((FAINT,), percentile=25, lenience=2),
     ("classic", "voice"): _Signs((FAINT, OFF_CENTRE), percentile=25, lenience=2),
 }
 _FOLDS = 4

@@ -4,7 +4,7 @@ from pathlib import Path
 
 CALIBRATION = Path(__file__).with_name("calibration.json")
 PAPER_CALIBRATION = Path(__file__).with_name("paper_calibration.json")
-MEAN_FACE = Path(__file__).with_name("mean_face.npy")
+LANDMARK_MODEL = Path(__file__).with_name("landmark_model.npz")
 BACKGROUND_MODEL = Path(__file__).with_name("background_model.npz")
 FACE_WHITENING = Path(__file__).with_name("face_whitening.npz")
 VOICE_WHITENING = Path(__file__).with_name("voice_whitening.npz")
