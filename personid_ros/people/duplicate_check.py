@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from personid_ros.core.encoder import Encoder, means_by_owner, unit
 from personid_ros.people.extraction import ExtractedSample
+from personid_ros.scoring.calibration import shipped_calibration
+from personid_ros.scoring.embedding_space import EmbeddingSpace
 from personid_ros.values import Floats, Gallery
 
 
@@ -24,7 +26,7 @@ class Thresholds(NamedTuple):
 _LIMITS = {
     ("neural", "face"): Thresholds(0.3, 0.46, 0.66, 0.85),
     ("neural", "voice"): Thresholds(0.1, 0.32, 0.62, 0.9),
-    ("classic", "face"): Thresholds(0.1, 0.28, 0.6, 0.85),
+    ("classic", "face"): Thresholds(0.14, 0.22, 0.42, 0.8),
     ("classic", "voice"): Thresholds(-0.05, 0.1, 0.5, 0.85),
     # Block DCT puts a person's own photos as far apart as a stranger's, so it rules nobody out.
     ("paper", "face"): Thresholds(-1.0, -1.0, 0.85, 0.95),
@@ -42,9 +44,28 @@ def thresholds_of(encoder: Encoder) -> Thresholds:
     return _LIMITS[encoder.backend, encoder.modality]
 
 
-def mean_of(extracts: Sequence[ExtractedSample]) -> Floats:
+def shipped_space(encoder: Encoder) -> EmbeddingSpace:
+    """Return the encoder's space under the built-in calibration."""
+    return EmbeddingSpace(encoder, shipped_calibration()[encoder.backend])
+
+
+def comparable(encoder: Encoder, templates: Floats) -> Floats:
+    """Return the vectors that the limits apply to.
+
+    Classic faces need nuisance compensation, or any two that are cropped alike would match.
+    """
+    if (encoder.backend, encoder.modality) != ("classic", "face") or not len(templates):
+        return templates
+    return unit(shipped_space(encoder).cleaned(templates))
+
+
+def mean_of(extracts: Sequence[ExtractedSample], encoder: Encoder) -> Floats:
     """Return the unit mean of these samples' templates."""
-    return unit(np.sum([extract.sample.vector for extract in extracts], axis=0))
+    return unit(_vectors(extracts, encoder).sum(axis=0))
+
+
+def _vectors(extracts: Sequence[ExtractedSample], encoder: Encoder) -> Floats:
+    return comparable(encoder, np.stack([extract.sample.vector for extract in extracts]))
 
 
 def votes(extracts: Sequence[ExtractedSample]) -> NDArray[np.float64]:
@@ -55,12 +76,11 @@ def votes(extracts: Sequence[ExtractedSample]) -> NDArray[np.float64]:
 
 
 def largest_group(
-    extracts: Sequence[ExtractedSample], weights: NDArray[np.float64], thresholds: Thresholds
+    extracts: Sequence[ExtractedSample], weights: NDArray[np.float64], encoder: Encoder
 ) -> NDArray[np.bool_]:
     """Mark the samples that are of the person with the most weight."""
-    vectors = np.stack([extract.sample.vector for extract in extracts])
     qualities = np.array([extract.quality_score for extract in extracts])
-    return main_group(vectors, qualities, weights, thresholds)
+    return main_group(_vectors(extracts, encoder), qualities, weights, thresholds_of(encoder))
 
 
 def main_group(
@@ -91,15 +111,17 @@ def main_group(
 class Means:
     """The mean template of each enrolled person, for one encoder."""
 
-    def __init__(self, gallery: Gallery, key: str) -> None:
+    def __init__(self, gallery: Gallery, encoder: Encoder) -> None:
         """Start with the people of `gallery`."""
-        templates = gallery.templates[key]
-        owners, _, self._means = means_by_owner(templates.owners, templates.vectors)
+        self._encoder, templates = encoder, gallery.templates[encoder.key]
+        vectors = comparable(encoder, templates.vectors)
+        owners, _, self._means = means_by_owner(templates.owners, vectors)
         self._ids = [gallery.people[owner].person_id for owner in owners]
         self._rows = {person_id: row for row, person_id in enumerate(self._ids)}
 
     def put(self, person_id: str, templates: Floats) -> None:
         """Note a person's templates, in place of any earlier ones."""
+        templates = comparable(self._encoder, templates)
         if (row := self._rows.setdefault(person_id, len(self._ids))) == len(self._ids):
             self._ids.append(person_id)
         if row == len(self._means):

@@ -175,7 +175,10 @@ class Enroller:
         chosen: Person | None,
         company: Collection[str],
     ) -> None:
-        means = {modality: mean_of(found) for modality, found in extracts.items()}
+        means = {
+            modality: mean_of(found, self._encoder_for(modality))
+            for modality, found in extracts.items()
+        }
         if chosen and self._verdict(chosen, means) == "apart":
             raise InputError(f"{chosen.name}: these files are of someone else")
         known = chosen or (None if self._new else self._namesake(outcome, means))
@@ -291,7 +294,7 @@ class Enroller:
                     modality,
                 )
             gallery = self._store.gallery([encoder], self._progress)
-            self._means[modality] = Means(gallery, encoder.key)
+            self._means[modality] = Means(gallery, encoder)
         return self._means[modality]
 
     def _person(self, person_id: str) -> Person:

@@ -11,7 +11,7 @@ import numpy as np
 from personid_ros.core.encoder import Encoder, unit
 from personid_ros.core.progress import Progress, quietly
 from personid_ros.errors import InputError
-from personid_ros.people.duplicate_check import main_group, thresholds_of
+from personid_ros.people.duplicate_check import comparable, main_group, thresholds_of
 from personid_ros.people.extraction import EncoderFor
 from personid_ros.people.names import name_key
 from personid_ros.people.read_only import Template, templates_in
@@ -115,6 +115,7 @@ class _Space:
 
     def __init__(self, encoder: Encoder, templates: Sequence[Template]) -> None:
         self.modality, self.thresholds = encoder.modality, thresholds_of(encoder)
+        self._encoder = encoder
         self.owned: dict[str, list[Template]] = defaultdict(list)
         for template in templates:
             self.owned[template.person_id].append(template)
@@ -136,15 +137,18 @@ class _Space:
         if not self._doubtful:
             return
         what, seems = ("face", "looks") if self.modality == "face" else ("recording", "sounds")
-        vectors = np.stack([template.vector for template, _ in self._doubtful])
+        vectors = self._vectors(template for template, _ in self._doubtful)
         nearest = self._nearest(vectors, [template.person_id for template, _ in self._doubtful])
         for (one, fits), other in zip(self._doubtful, nearest, strict=True):
             if other or not fits:
                 text = f"One {what} {seems} like {'{}' if other else 'someone else'}."
                 yield Concern("mismatch", one.person_id, text, other, one.sample_id)
 
+    def _vectors(self, templates: Iterable[Template]) -> Floats:
+        return comparable(self._encoder, np.stack([one.vector for one in templates]))
+
     def _sum(self, owned: Sequence[Template]) -> Floats:
-        vectors = np.stack([template.vector for template in owned])
+        vectors = self._vectors(owned)
         total: Floats = vectors.sum(axis=0)
         alike = np.sum(unit(total - vectors) * vectors, axis=1) >= self.thresholds.same
         if len(owned) == 1 or alike.all():

@@ -5,9 +5,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import compress
 
-from personid_ros.core.encoder import Encoder
 from personid_ros.errors import InputError
-from personid_ros.people.duplicate_check import largest_group, thresholds_of, votes
+from personid_ros.people.duplicate_check import largest_group, shipped_space, votes
 from personid_ros.people.extraction import (
     EncoderFor,
     ExtractedSample,
@@ -15,8 +14,6 @@ from personid_ros.people.extraction import (
     Source,
     extract_samples,
 )
-from personid_ros.scoring.calibration import shipped_calibration
-from personid_ros.scoring.embedding_space import EmbeddingSpace
 from personid_ros.values import MODALITIES, Modality
 
 # A second person with this share of the first one's votes leaves it open who is meant.
@@ -70,7 +67,7 @@ def _usable(
     usable = []
     for modality in MODALITIES:
         if own := [extract for extract in extracts if extract.sample.modality == modality]:
-            space = _space(encoder_for(modality))
+            space = shipped_space(encoder_for(modality))
             kept = list(compress(own, space.usable([extract.sample for extract in own])))
             if not kept:
                 screening.left_out.append(f"{own[0].path}: {_USELESS[modality]}")
@@ -78,19 +75,15 @@ def _usable(
     return usable
 
 
-def _space(encoder: Encoder) -> EmbeddingSpace:
-    return EmbeddingSpace(encoder, shipped_calibration()[encoder.backend])
-
-
 def _keep_one_person(
     screening: Screening, extracts: list[ExtractedSample], encoder_for: EncoderFor
 ) -> set[Source]:
     modality = extracts[0].sample.modality
-    thresholds, weights = thresholds_of(encoder_for(modality)), votes(extracts)
-    group = largest_group(extracts, weights, thresholds)
+    encoder, weights = encoder_for(modality), votes(extracts)
+    group = largest_group(extracts, weights, encoder)
     alone = len({extract.path for extract in extracts}) == 1
     if not group.all():
-        rival = largest_group(extracts, weights * ~group, thresholds)
+        rival = largest_group(extracts, weights * ~group, encoder)
         if weights[rival].sum() > weights[group].sum():
             group, rival = rival, group
         somebody = rival.sum() >= _FEWEST or weights[rival].sum() > _TIE

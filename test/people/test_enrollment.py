@@ -66,7 +66,15 @@ def test_the_classic_back_end_leaves_out_a_wrong_photo(store, photos, person):
     files = [wrong := photos(2)[0], *photos(person)[:3]]
     outcome = Enroller(store, lambda _: classic).from_files("Jane Miller", files)
     assert f"left out {wrong}: it has someone else's face" in outcome.notes
-    assert outcome.added >= 2  # about one in thirty of a person's own photos goes too
+    assert outcome.added >= 2  # now and then, one of a person's own photos goes too
+
+
+def test_the_classic_back_end_keeps_apart_namesakes_who_are_cropped_alike(store, shared):
+    classic = load_face_encoder(FaceOptions(face_backend="classic"))
+    enroller = Enroller(store, lambda _: classic)
+    for folder in sorted((shared / "data/faces/yaleb").iterdir())[:4]:
+        assert enroller.from_files("Jane Miller", sorted(folder.iterdir())[:4]).status == "enrolled"
+    assert len(store.people()) == 4
 
 
 def test_a_wrong_person_a_group_and_a_wall_are_left_out_and_named(enroll, store, photos, tmp_path):
