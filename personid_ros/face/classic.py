@@ -10,7 +10,7 @@ from skimage.data import lbp_frontal_face_cascade_filename
 
 from personid_ros.core.encoder import unit, with_faintness
 from personid_ros.face.gabor import gabor_jets, spatial_pattern
-from personid_ros.face.geometry import LANDMARKS, Detection, aligned_crop, alignment
+from personid_ros.face.geometry import FACE_IN_CROP, LANDMARKS, Detection, aligned_crop, alignment
 from personid_ros.face.landmarks import LandmarkModel
 from personid_ros.scoring.fitted import FACE_WHITENING, LANDMARK_MODEL
 from personid_ros.scoring.whitening import Whitening
@@ -21,7 +21,6 @@ _IN_BOX = np.array(
     [[0.31, 0.385], [0.69, 0.385], [0.5, 0.606], [0.335, 0.76], [0.665, 0.76]], np.float32
 )
 _LEAST_SCORE = 0.3
-_SIZE_IN_CROP = 91.6  # pixels
 # From sound photos: the weight at which both signs of a fault vary alike, and their lowest sum.
 _LIKENESS_WEIGHT, _CLEAR = 1.7, 1.0
 
@@ -81,6 +80,6 @@ class ClassicFaces:
         landmarks, score = self._landmarks.fit(grey, guess)
         if score < _LEAST_SCORE:
             return None
-        side = _SIZE_IN_CROP / float(np.linalg.norm(alignment(landmarks)[0, :2]))
+        side = FACE_IN_CROP / float(np.linalg.norm(alignment(landmarks)[0, :2]))
         x, y = landmarks[:3].mean(axis=0).tolist()
         return Detection(x, y, side * 0.87, side * 1.15, landmarks, score)

@@ -10,7 +10,7 @@ import numpy as np
 
 from personid_ros.values import Box, Floats, Pixels
 
-CROP_SIZE = 112
+CROP_SIZE, FACE_IN_CROP = 112, 87  # the side of an aligned crop, and the `size` of its face
 # Eyes, nose tip and mouth corners in an aligned crop: the layout that SFace was trained on.
 LANDMARKS = np.array(
     [[38.2946, 51.6963], [73.5318, 51.5014], [56.0252, 71.7366], [41.5493, 92.3655],
@@ -18,7 +18,7 @@ LANDMARKS = np.array(
     np.float32,
 )  # fmt: skip
 _TARGET = LANDMARKS[:, 0] + 1j * LANDMARKS[:, 1]
-_IN_BOX = (_TARGET - (56 + 61j)) / 87  # where they lie from a box's centre, in face sizes
+_IN_BOX = (_TARGET - (56 + 61j)) / FACE_IN_CROP  # where they lie from a box's centre, in face sizes
 _LOW_SCORE, _SMALL = (0.92, 0.87), (90.0, 65.0)  # ranges of the detector's score, and of pixels
 _STRAY_TILT = 0.1  # radians
 
